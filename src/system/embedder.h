@@ -1,0 +1,35 @@
+// What the R-free core needs from the program around it. Call these on the main thread only.
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <string>
+#include <string_view>
+
+namespace anygpu {
+
+class Embedder {
+ public:
+  virtual ~Embedder() = default;
+
+  // The most threads that may run at once.
+  virtual int threads() { return 2; }
+  // The user's cap on each device's memory, in bytes.
+  virtual size_t memory_limit() { return std::numeric_limits<size_t>::max(); }
+  // Where built programs are kept; empty for nowhere.
+  virtual std::string cache_folder() { return {}; }
+  // Destroys arrays that nothing refers to: the young ones, or all of them.
+  virtual void collect_garbage(bool /*full*/) {}
+  // Throws if the user has asked to stop.
+  virtual void check_interrupt() {}
+  // Shows what a kernel printed.
+  virtual void print(std::string_view /*text*/) {}
+};
+
+inline Embedder*& embedder() {
+  static Embedder plain;
+  static Embedder* current = &plain;
+  return current;
+}
+
+}  // namespace anygpu

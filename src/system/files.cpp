@@ -1,0 +1,57 @@
+#include "system/files.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <iomanip>
+#include <random>
+
+#include "system/error.h"
+
+namespace anygpu {
+
+std::optional<std::string> read_file(const fs::path& path, size_t limit) {
+  std::error_code error;
+  const uintmax_t size = fs::file_size(path, error);
+  if (error) return std::nullopt;
+  std::string bytes(std::min<uintmax_t>(size, limit), '\0');
+  std::ifstream file(path, std::ios::binary);
+  if (!file.read(bytes.data(), static_cast<std::streamsize>(bytes.size()))) return std::nullopt;
+  return bytes;
+}
+
+bool replace_file(const fs::path& path, std::string_view bytes) {
+  fs::path aside = path;
+  aside += concat(".", getpid(), "-", std::random_device()(), ".part");
+  std::error_code error;
+  std::ofstream file(aside, std::ios::binary);
+  fs::permissions(aside, fs::perms::owner_read | fs::perms::owner_write, error);
+  file.write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
+  file.close();
+  if (file) fs::rename(aside, path, error);
+  const bool done = file && !error;
+  if (!done) fs::remove(aside, error);
+  return done;
+}
+
+bool make_private_folder(const fs::path& path) {
+  std::error_code error;
+  if (fs::create_directories(path, error)) fs::permissions(path, fs::perms::owner_all, error);
+#ifdef _WIN32
+  return fs::is_directory(path, error);  // A user's profile folder is already closed to others.
+#else
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
+         status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+#endif
+}
+
+std::string fingerprint(std::string_view bytes) {
+  uint64_t hash = 0xcbf29ce484222325U;
+  for (const char byte : bytes) hash = (hash ^ static_cast<uint8_t>(byte)) * 0x100000001b3U;
+  return concat(std::hex, std::setfill('0'), std::setw(16), hash);
+}
+
+}  // namespace anygpu
