@@ -155,13 +155,22 @@ class Preprocessor {
     if (once_.count(file) == 0) read(file, source_.files.at(static_cast<size_t>(file)).text, depth);
   }
 
+  void note_name(const Token& name, bool for_value) {
+    if (!name.is_word() || !only_compiler_defines(name.text)) return;
+    bool& needs_value = unit_.compiler_names[std::string(name.text)];
+    needs_value = needs_value || for_value;
+  }
+
   bool is_defined(const Token& name) {
-    if (only_compiler_defines(name.text)) unit_.compiler_names.emplace(name.text);
+    note_name(name, false);
     return macros_.has(name.text);
   }
 
   bool holds(const Tokens& condition) {
-    for (const Token& token : condition) is_defined(token);
+    // Expansion would hide the names whose values are only assumed.
+    for (const Token& token : condition) {
+      if (one_of(token.text, "__OPENCL_VERSION__ __OPENCL_C_VERSION__")) note_name(token, true);
+    }
     Tokens expanded;
     macros_.expand(condition, expanded, true);
     Tokens numbers;
@@ -177,7 +186,7 @@ class Preprocessor {
         } else if (has_bracket) {
           i = closing_bracket(expanded, i + 1);  // such as __has_builtin(x)
         } else {
-          is_defined(token);
+          note_name(token, true);
         }
         token.kind = Token::Kind::number;
         token.text = value ? "1" : "0";
@@ -224,21 +233,23 @@ class Preprocessor {
 
 }  // namespace
 
-CompilerMacros assumed_macros() {
-  return {{"__OPENCL_VERSION__", "120"},
-          {"__OPENCL_C_VERSION__", "120"},
-          {"CL_VERSION_1_0", "100"},
-          {"CL_VERSION_1_1", "110"},
-          {"CL_VERSION_1_2", "120"},
-          {"__ENDIAN_LITTLE__", "1"},
-          {"cl_khr_fp64", "1"},
-          {"cl_khr_byte_addressable_store", "1"},
-          {"cl_khr_global_int32_base_atomics", "1"},
-          {"cl_khr_global_int32_extended_atomics", "1"},
-          {"cl_khr_local_int32_base_atomics", "1"},
-          {"cl_khr_local_int32_extended_atomics", "1"},
-          {"cl_khr_int64_base_atomics", "1"},
-          {"cl_khr_int64_extended_atomics", "1"}};
+CompilerMacros assumed_macros(bool single_precision) {
+  CompilerMacros macros = {{"__OPENCL_VERSION__", "120"},
+                           {"__OPENCL_C_VERSION__", "120"},
+                           {"CL_VERSION_1_0", "100"},
+                           {"CL_VERSION_1_1", "110"},
+                           {"CL_VERSION_1_2", "120"},
+                           {"__ENDIAN_LITTLE__", "1"},
+                           {"cl_khr_fp64", "1"},
+                           {"cl_khr_byte_addressable_store", "1"},
+                           {"cl_khr_global_int32_base_atomics", "1"},
+                           {"cl_khr_global_int32_extended_atomics", "1"},
+                           {"cl_khr_local_int32_base_atomics", "1"},
+                           {"cl_khr_local_int32_extended_atomics", "1"},
+                           {"cl_khr_int64_base_atomics", "1"},
+                           {"cl_khr_int64_extended_atomics", "1"}};
+  if (single_precision) macros[single_precision_macro] = "1";
+  return macros;
 }
 
 std::string file_alias(int file) {

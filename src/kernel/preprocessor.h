@@ -16,11 +16,11 @@ namespace anygpu {
 // The macros that a compiler defines before it reads the source: name -> value.
 using CompilerMacros = std::map<std::string, std::string>;
 
-// Those of an OpenCL 1.2 device with doubles.
-CompilerMacros assumed_macros();
-
 // Defined when `real` is `float`.
 constexpr const char* single_precision_macro = "ANYGPU_REAL_IS_FLOAT";
+
+// Those of an OpenCL 1.2 device with doubles.
+CompilerMacros assumed_macros(bool single_precision = false);
 
 struct Unit {
   // What a driver's compiler is given: the user's own lines, with each #include replaced by its
@@ -30,8 +30,9 @@ struct Unit {
   Tokens tokens;
   // Each #pragma and #error that was reached, without the `#`.
   std::vector<Tokens> remarks;
-  // Names in conditions that only the compiler can define, such as __NV_CL_C_VERSION.
-  std::set<std::string> compiler_names;
+  // Names in conditions that only the compiler can define, such as __NV_CL_C_VERSION, and for each
+  // whether its value is used.
+  std::map<std::string, bool> compiler_names;
   // Every macro that the source or `defines` defined.
   std::set<std::string> defined_names;
   bool uses_library = false;

@@ -1,0 +1,61 @@
+#' Outputs and local memory for a kernel
+#'
+#' These make arguments for a function from [gpu_kernel()].
+#'
+#' * `gpu_output()` asks for a new array of the parameter's type.
+#' * `gpu_inplace()` has the kernel update the variable `x`, as `x[] <- values` would. So it keeps
+#'   its attributes, its type widens if need be, and inside a function only the function's own `x`
+#'   changes. A device array of the parameter's type is not copied, unless another variable shares
+#'   it.
+#' * `gpu_local()` gives a `local` pointer its memory.
+#'
+#' @param dim A numeric vector: the length, or the dimensions, in elements. With dimensions, a
+#'   vector type's lanes or a struct's bytes become a first dimension of the result.
+#' @param fill A number that every value starts as, or `NULL` to leave them unset, for speed.
+#' @param x The name of a variable that holds an array.
+#' @param n A number of elements.
+#' @returns An object to pass to a kernel.
+#' @examples
+#' count <- gpu_kernel(
+#'   "kernel void count(global int *out) { out[get_global_id(0)] += get_global_id(0); }",
+#'   fallback = function(out) out + seq_along(out) - 1
+#' )
+#' count(gpu_output(c(2, 3), fill = 10))
+#'
+#' x <- as_gpu(integer(4))
+#' for (step in 1:3) count(gpu_inplace(x))
+#' as_host(x)
+#'
+#' gpu_local(64)
+#' @export
+gpu_output <- function(dim, fill = 0) {
+  check_argument(
+    is_counts(dim) && all(dim <= if (length(dim) == 1) 2^62 else .Machine$integer.max),
+    "dim", "whole numbers, 0 or more"
+  )
+  is_number <- length(fill) == 1 && (is.numeric(fill) || is.logical(fill) || is.raw(fill))
+  check_argument(is.null(fill) || is_number, "fill", "one number, or NULL")
+  output <- list(dim = as.double(dim), fill = fill)
+  class(output) <- "gpu_output"
+  output
+}
+
+#' @rdname gpu_output
+#' @export
+gpu_inplace <- function(x) {
+  variable <- list(name = substitute(x), frame = parent.frame())
+  if (missing(x) && identical(variable$name, substitute()) || !is.name(variable$name)) {
+    abort("argument", "gpu_inplace() takes the name of a variable.")
+  }
+  class(variable) <- "gpu_inplace"
+  variable
+}
+
+variable_exists <- function(variable) exists(as.character(variable$name), variable$frame)
+
+#' @rdname gpu_output
+#' @export
+gpu_local <- function(n) {
+  check_argument(is_counts(n) && length(n) == 1 && n >= 1 && n < 2^62, "n", "a whole number, 1 or more")
+  structure(list(n = as.double(n)), class = "gpu_local")
+}

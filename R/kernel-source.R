@@ -1,0 +1,72 @@
+# Checks where a program comes from, and has the compiled code read it.
+read_source <- function(source, file, package, defines, options) {
+  if (is.null(source) == is.null(file)) abort("argument", "Give one of `source` and `file`.")
+  check_argument(is.null(source) || is_text(source), "source", "a character vector of OpenCL C")
+  check_argument(is.null(file) || is_text(file), "file", "a character vector of paths")
+  check_argument(is.null(options) || is.character(options), "options", "a character vector")
+  folders <- c(package_kernels(package), if (is.null(file)) getwd())
+  paths <- if (!is.null(file)) find_files(file, folders)
+  text <- if (!is.null(source)) paste(as_bytes(source), collapse = "\n")
+  flags <- unlist(strsplit(trimws(options), "[[:space:]]+"))
+  read <- .Call(
+    C_read_kernels, text, paths, enc2utf8(as.character(folders)), format_defines(defines), flags
+  )
+  if (length(read$kernels) == 0) {
+    looks_like_path <- length(source) == 1 && grepl("[.]cl$", source, useBytes = TRUE)
+    abort(
+      "argument", "The source has no kernel: no function in it is declared `kernel void`.",
+      if (looks_like_path) " To read a file, pass it as `file`."
+    )
+  }
+  read
+}
+
+# Comments may be in any encoding, so the text is passed on as it is.
+as_bytes <- function(text) {
+  Encoding(text) <- "bytes"
+  text
+}
+
+package_kernels <- function(package) {
+  if (is.null(package)) {
+    return(NULL)
+  }
+  check_argument(is_string(package), "package", "a string")
+  folder <- system.file("kernels", package = package)
+  if (!nzchar(folder)) {
+    abort("argument", "The package '", package, "' is not installed, or has no `inst/kernels`.")
+  }
+  folder
+}
+
+find_files <- function(file, folder) {
+  paths <- if (is.null(folder)) path.expand(file) else file.path(folder, file)
+  absent <- !utils::file_test("-f", paths)
+  if (any(absent)) abort("argument", "Can't find the file '", paths[absent][1], "'.")
+  enc2utf8(paths)
+}
+
+format_defines <- function(defines) {
+  if (length(defines) == 0) {
+    return(NULL)
+  }
+  is_named <- is.vector(defines) && !is.null(names(defines)) && !anyDuplicated(names(defines))
+  check_argument(is_named, "defines", "a list or vector with a different name for each value")
+  unlist(Map(format_define, defines, names(defines)))
+}
+
+format_define <- function(value, name) {
+  is_one <- (is.numeric(value) || is.logical(value) || is.character(value)) && length(value) == 1
+  check_argument(
+    is_one && (!is.na(value) || is.nan(value)), paste0("defines$", name),
+    "one number, flag or string, and not NA"
+  )
+  if (is.character(value)) {
+    return(enc2utf8(value))
+  }
+  value <- as.double(value)
+  if (!is.finite(value)) {
+    return(if (is.nan(value)) "NAN" else if (value > 0) "INFINITY" else "-INFINITY")
+  }
+  sprintf(if (value == trunc(value) && abs(value) < 2^63) "%.0f" else "%.17g", value)
+}

@@ -1,0 +1,100 @@
+#' Select a device
+#'
+#' `gpu_use()` selects the device that new work goes to. `with_gpu()` does so while `code` runs.
+#' Arrays stay where they were made, and a kernel that is given device arrays runs on their device.
+#'
+#' The first choice is the environment variable `ANYGPU_DEVICE`, or else `"auto"`. That takes a
+#' discrete GPU, then an integrated one, then a CPU driver, then the host. Under
+#' `_R_CHECK_LIMIT_CORES_` it passes over CPU drivers.
+#'
+#' @param device A number or a string: an `id` from [gpu_devices()], a type (`"gpu"`, `"cpu"`,
+#'   `"accelerator"`, `"host"`), a vendor, part of a name, or `"auto"`. Letter case does not matter.
+#'   If several devices match, the best is taken.
+#' @param code An expression.
+#' @returns `gpu_use()` gives the previous choice, invisibly. `with_gpu()` gives the value of
+#'   `code`.
+#' @examples
+#' previous <- gpu_use("host")
+#' gpu_device()$type
+#' gpu_use(previous)
+#'
+#' with_gpu("host", gpu_device()$name)
+#' @export
+gpu_use <- function(device = "auto") {
+  id <- match_device(device)
+  previous <- current_choice()
+  the$choice <- device
+  .Call(C_select_device, id)
+  invisible(previous)
+}
+
+#' @rdname gpu_use
+#' @export
+with_gpu <- function(device, code) {
+  previous <- the$choice
+  gpu_use(device)
+  on.exit({
+    the$choice <- previous
+    .Call(C_select_device, NULL)
+  })
+  code
+}
+
+current_choice <- function() {
+  if (!is.null(the$choice)) {
+    return(the$choice)
+  }
+  variable <- trimws(Sys.getenv("ANYGPU_DEVICE"))
+  if (nzchar(variable)) variable else "auto"
+}
+
+chosen_device_id <- function() {
+  id <- match_device(current_choice(), if (is.null(the$choice)) " (from ANYGPU_DEVICE)")
+  the$choice <- current_choice()
+  id
+}
+
+match_device <- function(device, origin = NULL) {
+  if (inherits(device, "gpu_device")) device <- device$id
+  check_argument(
+    (is.numeric(device) || is.character(device)) && length(device) == 1 && !is.na(device) &&
+      nzchar(device),
+    "device", "one id, type, vendor or part of a name"
+  )
+  wanted <- tolower(device)
+  # Choosing the host loads no driver.
+  if (wanted %in% c("host", "0")) {
+    return(0L)
+  }
+  devices <- all_devices()
+  id <- first_match(wanted, devices, is.numeric(device))
+  if (is.na(id)) {
+    rows <- vapply(devices, device_line, "")
+    abort(
+      "device", "No device matches '", device, "'", origin, ". The devices are:\n",
+      paste0("  ", rows, "\n", collapse = ""), "gpu_sitrep() says why others are missing."
+    )
+  }
+  id
+}
+
+first_match <- function(wanted, devices, by_id) {
+  column <- function(name) tolower(vapply(devices, function(x) as.character(x[[name]]), ""))
+  mentions <- function(name) grepl(wanted, column(name), fixed = TRUE)
+  matches <- if (wanted == "auto") {
+    column("type") %in% c("gpu", if (!cores_are_limited()) "cpu", "host")
+  } else if (by_id || grepl("^[0-9]{1,2}$", wanted)) {
+    column("id") == wanted
+  } else if (wanted %in% c("gpu", "cpu", "accelerator")) {
+    column("type") == wanted
+  } else if (wanted %in% column("vendor")) {
+    column("vendor") == wanted
+  } else {
+    mentions("name") | mentions("driver_name")
+  }
+  as.integer(column("id"))[which(matches)[1]]
+}
+
+device_line <- function(device) {
+  sprintf("%d: %s (%s, %s)", device$id, device$name, device$vendor, device$type)
+}

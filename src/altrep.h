@@ -1,0 +1,37 @@
+// A device array as an R vector. R reads it like any other, and the values come down on demand.
+#pragma once
+
+#include "array/array.h"
+#include "boundary.h"
+
+namespace anygpu {
+
+void register_altrep_classes(DllInfo* dll);
+
+// A vector with no attributes. Not protected.
+SEXP wrap_array(Array array, SEXPTYPE type);
+
+// A handle on the device array behind an R value. It protects nothing.
+class DeviceVector {
+ public:
+  // Sees through the wrappers that R puts round a vector to give it other attributes.
+  explicit DeviceVector(SEXP x);
+
+  explicit operator bool() const { return vector_ != nullptr; }
+
+  // Where it lives and how. This moves no data, so the values may be out of date.
+  const Array& home() const;
+  // With its current values: if R may have written to the host's copy, that goes up again.
+  const Array& current() const;
+  // Whether a kernel may write to current(): only one variable can see it. If so, the host's copy
+  // is dropped.
+  bool claim() const;
+
+  void read(size_t first, const Values& values) const;
+
+ private:
+  SEXP vector_ = nullptr;
+  bool is_wrapped_ = false;
+};
+
+}  // namespace anygpu

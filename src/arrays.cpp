@@ -1,0 +1,182 @@
+#include "arrays.h"
+
+#include <optional>
+#include <vector>
+
+#include "altrep.h"
+#include "kernel/lexer.h"
+#include "session.h"
+#include "vectors.h"
+
+namespace anygpu {
+namespace {
+
+constexpr std::string_view gpu_class = "gpu_array";
+constexpr std::string_view implicit_classes =
+    "matrix array logical integer double numeric complex raw";
+
+void set_classes(SEXP x, const std::vector<SEXP>& names) {
+  Keep keep;
+  SEXP classes = keep(Rf_allocVector(STRSXP, static_cast<R_xlen_t>(names.size())));
+  for (size_t i = 0; i < names.size(); ++i)
+    SET_STRING_ELT(classes, static_cast<R_xlen_t>(i), names[i]);
+  Rf_setAttrib(x, R_ClassSymbol, names.empty() ? R_NilValue : classes);
+}
+
+// The class of a device array, as .class2() would have it. The few that exist are made once.
+SEXP class_for(SEXPTYPE type, int dimensions) {
+  static std::map<std::pair<SEXPTYPE, int>, SEXP> made;
+  SEXP& classes = made[{type, std::min(dimensions, 3)}];
+  if (classes == nullptr) {
+    Rcpp::CharacterVector names = {std::string(gpu_class)};
+    if (dimensions == 2) names.push_back("matrix");
+    if (dimensions > 0) names.push_back("array");
+    names.push_back(Rf_type2char(type));
+    if (type == INTSXP || type == REALSXP) names.push_back("numeric");
+    R_PreserveObject(classes = names);
+    MARK_NOT_MUTABLE(classes);
+  }
+  return classes;
+}
+
+// Applies `move` to each vector in `x`, at any depth of lists.
+template <class Move>
+SEXP walk(SEXP x, Move move) {
+  if (TYPEOF(x) != VECSXP) return has_numbers(x) ? move(x) : x;
+  in_r([] {
+    R_CheckStack();
+    return R_NilValue;
+  });
+  Keep keep;
+  SEXP result = x;
+  for (R_xlen_t i = 0; i < XLENGTH(x); ++i) {
+    SEXP item = walk(VECTOR_ELT(x, i), move);
+    if (item == VECTOR_ELT(x, i)) continue;
+    if (result == x) {
+      keep(item);
+      result = keep(Rf_shallow_duplicate(x));
+    }
+    SET_VECTOR_ELT(result, i, item);
+  }
+  return result;
+}
+
+SEXP vector_to_host(SEXP x) {
+  const DeviceVector on_device(x);
+  if (!on_device && Rf_inherits(x, gpu_class.data()) == FALSE) return x;
+  Keep keep;
+  SEXP plain = keep(new_vector(TYPEOF(x), count_of(x)));
+  const Values values = writable_values(plain);
+  on_device ? on_device.read(0, values) : encode_vector(x, values.layout(), values.data);
+  copy_attributes(plain, x);
+  return plain;
+}
+
+SEXPTYPE r_type_as(SEXP x, const Element& element) {
+  const SEXPTYPE type = TYPEOF(x);
+  if (count_of(x) % element.lanes != 0) {
+    fail(Fault::argument, "`x` has ", count_of(x), " numbers, but its `type` takes ", element.lanes,
+         " to an element.");
+  }
+  if (type == CPLXSXP && (!facts(element.scalar).is_floating || element.lanes > 2)) {
+    fail(Fault::argument, "`type` must be \"double2\" or \"float2\" for complex values.");
+  }
+  return type == CPLXSXP || element.scalar == storage_of(type) ? type : r_type_of(element.scalar);
+}
+
+SEXP vector_to_device(SEXP x, const std::shared_ptr<Context>& context,
+                      const std::optional<Element>& asked) {
+  const DeviceVector on_device(x);
+  const Layout own = on_device ? on_device.current().layout() : Layout{storage_of(TYPEOF(x))};
+  const bool converts = asked && means_its_numbers(x);
+  const Layout layout = converts ? asked->layout() : own;
+  const SEXPTYPE type = converts ? r_type_as(x, *asked) : TYPEOF(x);
+  const bool is_there = on_device ? on_device.home().context() == context : !context;
+  if (is_there && layout == own) return x;
+  Keep keep;
+  SEXP result = R_NilValue;
+  if (!context) {
+    result = convert_vector(x, layout, type);
+  } else {
+    result = wrap_array(
+        is_there ? on_device.current().converted(layout) : upload_vector(x, context, layout), type);
+  }
+  copy_attributes(keep(result), x);
+  if (context) mark_as_gpu(result);
+  return result;
+}
+
+}  // namespace
+
+void copy_attributes(SEXP to, SEXP from) {
+  SHALLOW_DUPLICATE_ATTRIB(to, from);
+  if (Rf_inherits(from, gpu_class.data()) == FALSE) return;
+  SEXP classes = Rf_getAttrib(from, R_ClassSymbol);
+  std::vector<SEXP> kept;
+  bool is_ours = false;
+  for (R_xlen_t i = 0; i < XLENGTH(classes); ++i) {
+    const std::string_view name = CHAR(STRING_ELT(classes, i));
+    is_ours = name == gpu_class || (is_ours && one_of(name, implicit_classes));
+    if (!is_ours) kept.push_back(STRING_ELT(classes, i));
+  }
+  set_classes(to, kept);
+}
+
+void mark_as_gpu(SEXP x) {
+  if (Rf_isObject(x) == TRUE) return;
+  Rf_setAttrib(x, R_ClassSymbol, class_for(TYPEOF(x), Rf_length(Rf_getAttrib(x, R_DimSymbol))));
+}
+
+SEXP as_gpu(SEXP x, SEXP type) {
+  std::optional<Element> asked;
+  if (type != R_NilValue) {
+    if (TYPEOF(type) == STRSXP && XLENGTH(type) == 1) asked = builtin_element(utf8(type));
+    if (!asked) {
+      fail(Fault::argument, "`type` must be the name of an OpenCL type, such as \"float\", ",
+           "\"double\", \"int\", \"uchar\" or \"float4\".");
+    }
+  }
+  if (TYPEOF(x) != VECSXP && !(asked ? means_its_numbers(x) : has_numbers(x))) {
+    fail(Fault::argument, "`x` must hold numbers, logicals or raw bytes, not ", describe_kind(x),
+         ".");
+  }
+  const auto context = selected_context();
+  return naming_misfits("x", [&] {
+    return walk(x, [&](SEXP vector) { return vector_to_device(vector, context, asked); });
+  });
+}
+
+SEXP as_host(SEXP x) { return walk(x, vector_to_host); }
+
+SEXP renew_class(SEXP x) {
+  if (!DeviceVector(x)) return as_host(x);
+  Keep keep;
+  SEXP renewed = keep(in_r([&] { return Rf_shallow_duplicate(x); }));
+  copy_attributes(renewed, x);
+  mark_as_gpu(renewed);
+  return renewed;
+}
+
+SEXP locate_array(SEXP x) {
+  const DeviceVector on_device(x);
+  if (!on_device) return R_NilValue;
+  const Layout layout = on_device.home().layout();
+  const char* lanes = layout.padded ? "3" : TYPEOF(x) == CPLXSXP ? "2" : "";
+  return Rcpp::List::create(Rcpp::Named("device") = on_device.home().context()->device().name,
+                            Rcpp::Named("type") = concat(facts(layout.scalar).name, lanes));
+}
+
+SEXP peek_array(SEXP x, SEXP starts, SEXP length) {
+  const size_t per_item = TYPEOF(x) == CPLXSXP ? 2 : 1;
+  const size_t run = static_cast<size_t>(Rf_asInteger(length)) * per_item;
+  const auto runs = static_cast<size_t>(XLENGTH(starts));
+  Keep keep;
+  SEXP result = keep(new_vector(TYPEOF(x), run * runs));
+  for (size_t i = 0; i < runs; ++i) {
+    DeviceVector(x).read(static_cast<size_t>(REAL(starts)[i]) * per_item,
+                         writable_values(result).part(i * run, run));
+  }
+  return result;
+}
+
+}  // namespace anygpu

@@ -1,0 +1,22 @@
+// Moves R objects to and from a device, with their attributes.
+#pragma once
+
+#include "boundary.h"
+
+namespace anygpu {
+
+// Gives `to` the attributes of `from`, less the class that marks a device array.
+void copy_attributes(SEXP to, SEXP from);
+// Gives a device array its class, unless it has one of its own.
+void mark_as_gpu(SEXP x);
+
+SEXP as_gpu(SEXP x, SEXP type);
+SEXP as_host(SEXP x);
+// `x` with the class that its shape and storage now call for.
+SEXP renew_class(SEXP x);
+// NULL, or the device's name and the OpenCL type.
+SEXP locate_array(SEXP x);
+// `length` values from each of `starts`, counted from 0, with no attributes.
+SEXP peek_array(SEXP x, SEXP starts, SEXP length);
+
+}  // namespace anygpu

@@ -1,0 +1,83 @@
+#include "boundary.h"
+
+#include <array>
+#include <cstring>
+
+namespace anygpu {
+namespace {
+
+constexpr std::array<const char*, 6> fault_names = {"device", "build", "argument",
+                                                    "memory", "fork",  "unsupported"};
+
+SEXP package_call(const char* function, std::initializer_list<SEXP> arguments) {
+  Keep keep;
+  for (SEXP argument : arguments) keep(argument);
+  SEXP list = R_NilValue;
+  for (auto argument = std::rbegin(arguments); argument != std::rend(arguments); ++argument) {
+    list = keep(Rf_cons(*argument, list));
+  }
+  return Rf_lcons(Rf_install(function), list);
+}
+
+SEXP evaluate_in_package(SEXP call) {
+  PROTECT(call);
+  SEXP name = PROTECT(Rf_mkString("anygpu"));
+  SEXP result = Rf_eval(call, PROTECT(R_FindNamespace(name)));
+  UNPROTECT(3);
+  return result;
+}
+
+SEXP abort_call(Fault fault, const std::string& message) {
+  Keep keep;
+  SEXP kind = keep(Rf_mkString(fault_names.at(static_cast<size_t>(fault))));
+  return package_call("abort", {kind, r_string(message)});
+}
+
+}  // namespace
+
+SEXP call_r(const char* function, std::initializer_list<SEXP> arguments) {
+  Keep keep;
+  SEXP call = keep(package_call(function, arguments));
+  return in_r([&] { return evaluate_in_package(call); });
+}
+
+SEXP caught_failure() {
+  try {
+    throw;
+  } catch (const Rcpp::LongjumpException& jump) {
+    return jump.token;
+  } catch (const Error& error) {
+    return abort_call(error.fault(), error.what());
+  } catch (const std::bad_alloc&) {
+    return abort_call(Fault::memory, "The host has run out of memory.");
+  } catch (const std::exception& error) {
+    return abort_call(Fault::argument, error.what());
+  }
+}
+
+void raise(SEXP failure) {
+  if (TYPEOF(failure) != LANGSXP) Rcpp::internal::resumeJump(failure);
+  evaluate_in_package(failure);
+  Rf_error("abort() returned");
+}
+
+SEXP field(SEXP list, const char* name) {
+  SEXP names = Rf_getAttrib(list, R_NamesSymbol);
+  for (R_xlen_t i = 0; TYPEOF(list) == VECSXP && i < Rf_xlength(names); ++i) {
+    if (std::strcmp(CHAR(STRING_ELT(names, i)), name) == 0) return VECTOR_ELT(list, i);
+  }
+  return R_NilValue;
+}
+
+std::string utf8(SEXP strings, R_xlen_t i) {
+  if (TYPEOF(strings) != STRSXP || i >= XLENGTH(strings)) {
+    fail(Fault::argument, "This object is damaged: a text is missing from it.");
+  }
+  return CHAR(STRING_ELT(strings, i));
+}
+
+SEXP r_string(const std::string& text) {
+  return Rf_ScalarString(Rf_mkCharCE(text.c_str(), CE_UTF8));
+}
+
+}  // namespace anygpu

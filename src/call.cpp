@@ -1,0 +1,69 @@
+#include "call.h"
+
+#include <algorithm>
+
+#include "session.h"
+
+namespace anygpu {
+namespace {
+
+bool has_double_parameter(const Signature& signature) {
+  return std::any_of(signature.parameters.begin(), signature.parameters.end(),
+                     [](auto& parameter) { return parameter.type.element.scalar == Scalar::f64; });
+}
+
+// Null if the kernel must run on the host. This is the one place that decides.
+DeviceKernel* kernel_for_device(const KernelObject& kernel, const std::shared_ptr<Context>& context,
+                                bool single_precision) {
+  if (!context) return nullptr;
+  DeviceProgram& program = kernel.program().on(context, single_precision);
+  const Signature& signature = program.signature(kernel.name());
+  kernel.check_callable(signature);
+  if (context->device().has_double) return &program.kernel(kernel.name());
+  try {
+    if (!has_double_parameter(signature)) return &program.kernel(kernel.name());
+  } catch (const Error& error) {
+    if (error.fault() != Fault::build) throw;
+  }
+  call_r("mention_no_doubles", {r_string(context->device().name)});
+  return nullptr;
+}
+
+}  // namespace
+
+SEXP call_kernel(SEXP kernel, SEXP frame) {
+  Keep keep;
+  const KernelObject object(kernel);
+  const Call call = read_call(object, frame, keep);
+  const auto context = call.context ? call.context : selected_context();
+  Plan plan;
+  std::vector<Outcome> outcomes;
+  if (DeviceKernel* built = kernel_for_device(object, context, call.single_precision)) {
+    plan = plan_call(object, built->signature(), call, keep);
+    outcomes = run_on_device(*built, context, plan);
+  } else {
+    const Signature& signature = object.signature(call.single_precision);
+    object.check_callable(signature);
+    plan = plan_call(object, signature, call, keep);
+    outcomes = run_fallback(object, plan, keep);
+  }
+  return deliver(plan, outcomes, context, call.wants_device_arrays && context);
+}
+
+SEXP report_kernel_limits(SEXP kernel, SEXP real) {
+  const KernelObject object(kernel);
+  const bool single_precision = read_real(object, real, false);
+  KernelLimits limits{host_max_group, 1, 0, 0, object.signature(single_precision).required_group};
+  if (const DeviceKernel* built = kernel_for_device(object, selected_context(), single_precision)) {
+    limits = built->limits();
+  }
+  const Sizes& required = limits.required_group;
+  return Rcpp::List::create(
+      Rcpp::Named("max_work_group") = static_cast<double>(limits.max_group),
+      Rcpp::Named("work_group_multiple") = static_cast<double>(limits.group_multiple),
+      Rcpp::Named("local_memory") = static_cast<double>(limits.local_memory),
+      Rcpp::Named("required_work_group") = Rcpp::NumericVector(
+          required.begin(), required[0] == 0 ? required.begin() : required.end()));
+}
+
+}  // namespace anygpu

@@ -1,0 +1,25 @@
+// Calls a kernel: decides between device and host, runs it there, and hands back its results.
+#pragma once
+
+#include "call_plan.h"
+
+namespace anygpu {
+
+// The arguments are the variables of `frame`.
+SEXP call_kernel(SEXP kernel, SEXP frame);
+SEXP report_kernel_limits(SEXP kernel, SEXP real);
+
+// Each gives an Outcome for every binding.
+std::vector<Outcome> run_on_device(DeviceKernel& kernel, const std::shared_ptr<Context>& context,
+                                   const Plan& plan);
+std::vector<Outcome> run_fallback(const KernelObject& kernel, const Plan& plan, Keep& keep);
+
+// Assigns the variables given to gpu_inplace(), and gives the other results: on `context` if
+// `as_device_arrays`, else as plain vectors.
+SEXP deliver(const Plan& plan, std::vector<Outcome>& outcomes,
+             const std::shared_ptr<Context>& context, bool as_device_arrays);
+
+// Gives a result's vector the attributes that it should have.
+void shape_result(SEXP result, const Binding& binding);
+
+}  // namespace anygpu

@@ -1,0 +1,41 @@
+// The routines that R may call. They are registered by hand because Rcpp's generated wrappers leave
+// each result counted as shared, which would cost gpu_inplace() a copy.
+#include "altrep.h"
+#include "arrays.h"
+#include "call.h"
+#include "reports.h"
+#include "session.h"
+
+namespace anygpu {
+namespace {
+
+template <auto function, class... Arguments>
+SEXP guarded(Arguments... arguments) {
+  return guard([&] { return function(arguments...); });
+}
+
+template <auto function, class... Arguments>
+R_CallMethodDef routine(const char* name, SEXP (* /*signature*/)(Arguments...)) {
+  const auto any_function = reinterpret_cast<void (*)()>(guarded<function, Arguments...>);
+  return {name, reinterpret_cast<DL_FUNC>(any_function), sizeof...(Arguments)};
+}
+
+#define ROUTINE(function) routine<function>(#function, function)
+
+const R_CallMethodDef routines[] = {
+    ROUTINE(as_gpu),          ROUTINE(as_host),       ROUTINE(call_kernel),
+    ROUTINE(describe_kernel), ROUTINE(finish_work),   ROUTINE(locate_array),
+    ROUTINE(peek_array),      ROUTINE(read_kernels),  ROUTINE(renew_class),
+    ROUTINE(report_drivers),  ROUTINE(report_host),   ROUTINE(report_kernel_limits),
+    ROUTINE(report_memory),   ROUTINE(report_stats),  ROUTINE(select_device),
+    ROUTINE(selected_device), ROUTINE(start_profile), ROUTINE(start_session),
+    ROUTINE(stop_profile),    {nullptr, nullptr, 0}};
+
+}  // namespace
+}  // namespace anygpu
+
+extern "C" void R_init_anygpu(DllInfo* dll) {
+  R_registerRoutines(dll, nullptr, anygpu::routines, nullptr, nullptr);
+  R_useDynamicSymbols(dll, FALSE);
+  anygpu::register_altrep_classes(dll);
+}

@@ -1,0 +1,157 @@
+#include "kernel/launch.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "kernel/geometry.h"
+#include "opencl/quiet.h"
+#include "system/embedder.h"
+
+namespace anygpu {
+namespace {
+
+// Every vendor allows 256, and it reaches full memory speed on an H100.
+constexpr size_t usual_group = 256;
+// A group this wide reads whole cache lines.
+constexpr size_t usual_width = 32;
+// Below this many work-items a second launch costs more than an awkward group size does.
+constexpr size_t small_launch = size_t{1} << 16;
+
+size_t largest_divisor(size_t number, size_t most) {
+  while (number % most != 0) --most;
+  return most;
+}
+
+}  // namespace
+
+DeviceKernel::DeviceKernel(Signature signature, std::shared_ptr<Context> context,
+                           cl_program program)
+    : signature_(std::move(signature)), kernel_(std::move(context), program, signature_.name) {
+  if (limits().required_group[0] != 0) signature_.required_group = limits().required_group;
+}
+
+void DeviceKernel::check_limits(const std::vector<LaunchArgument>& arguments,
+                                const Range& range) const {
+  const Device& device = kernel_.context().device();
+  check_group_fits(range, device.max_group, device.max_group_sides, device.name);
+  size_t passed = 0;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const Parameter& parameter = signature_.parameters[i];
+    if (parameter.type.space == Space::local) passed += arguments[i].bytes;
+    if (parameter.type.space == Space::constant &&
+        arguments[i].buffer->bytes() > device.constant_memory) {
+      fail(Fault::memory, "`", parameter.name, "` has ", arguments[i].buffer->bytes(),
+           " bytes, but a `constant` array on ", device.name, " may have ", device.constant_memory,
+           ". Declare it `global const`.");
+    }
+  }
+  // NVIDIA cards run kernels that declare more than they report, and refuse cleanly otherwise.
+  if (passed == 0 && device.vendor == "NVIDIA") return;
+  check_local_memory(signature_, passed + limits().local_memory, device.local_memory, device.name);
+}
+
+Sizes DeviceKernel::preferred_group(const Range& range) const {
+  const Device& device = kernel_.context().device();
+  size_t room = std::min(usual_group, limits().max_group);
+  Sizes group{1, 1, 1};
+  const auto widen = [&](unsigned d, size_t most) {
+    while (room > 1 &&
+           2 * group[d] <= std::min({most, range.global[d], device.max_group_sides[d]})) {
+      group[d] *= 2;
+      room /= 2;
+    }
+  };
+  widen(0, usual_width);
+  for (const unsigned d : {1U, 2U, 0U}) widen(d, usual_group);
+  return group;
+}
+
+void DeviceKernel::enqueue(const Range& range) {
+  // Some drivers compile, and talk, when they first see a kernel or a shape of work-group.
+  std::optional<Quiet> quiet;
+  if (!signature_.usage.prints && groups_seen_.insert(range.local).second) quiet.emplace();
+  const int32_t code = kernel_.enqueue(range.dimensions, range.offset.data(), range.global.data(),
+                                       range.has_groups() ? range.local.data() : nullptr);
+  const bool is_refusal = code == cl::INVALID_WORK_GROUP_SIZE || code == cl::OUT_OF_RESOURCES;
+  // NVIDIA reports 256 for kernels that can take more, so the driver is asked first.
+  if (is_refusal && volume(range.local) > limits().max_group) {
+    fail(Fault::argument, "`.local` asks for ", volume(range.local), " work-items, but `",
+         signature_.name, "` can have ", limits().max_group, " in a group on ",
+         kernel_.context().device().name, " (", code_name(code), ").");
+  }
+  if (code == cl::INVALID_GLOBAL_WORK_SIZE || code == cl::INVALID_GLOBAL_OFFSET) {
+    fail(Fault::argument, "`.global` or `.offset` is too large for ",
+         kernel_.context().device().name, " (", code_name(code), ").");
+  }
+  check(code, "launch a kernel");
+  kernel_.context().submit();
+}
+
+// Left to itself, a driver gives a prime size work-groups of one. Where the kernel can't tell, the
+// bulk runs in good groups and each dimension's remainder follows.
+void DeviceKernel::enqueue_in_parts(const Range& whole) {
+  Range bulk = whole;
+  bulk.local = preferred_group(whole);
+  // A CPU driver compiles again for each new group size, so it gets as few as possible.
+  const bool is_cpu = kernel_.context().device().type == "cpu";
+  if (!is_cpu && volume(whole.global) <= small_launch) {
+    Range single = bulk;
+    size_t room = std::min(usual_group, limits().max_group);
+    for (unsigned d = 0; d < whole.dimensions; ++d) {
+      const size_t side = kernel_.context().device().max_group_sides[d];
+      single.local[d] = largest_divisor(whole.global[d], std::min(room, side));
+      room /= single.local[d];
+    }
+    if (volume(single.local) >= std::min(usual_width, volume(whole.global))) return enqueue(single);
+  }
+  if (is_cpu) {
+    const size_t width = std::min(usual_group, limits().max_group);
+    bulk.local = {whole.global[0] >= width ? width : 1, 1, 1};
+  }
+  for (unsigned d = 0; d < whole.dimensions; ++d) {
+    const size_t left = bulk.global[d] % bulk.local[d];
+    if (left == 0) continue;
+    bulk.global[d] -= left;
+    Range rest = bulk;
+    rest.offset[d] += bulk.global[d];
+    rest.global[d] = left;
+    rest.local[d] = is_cpu ? 1 : left;
+    for (unsigned later = d + 1; later < whole.dimensions; ++later) {
+      rest.local[later] = largest_divisor(rest.global[later], rest.local[later]);
+    }
+    enqueue(rest);
+  }
+  enqueue(bulk);
+}
+
+void DeviceKernel::launch(const std::vector<LaunchArgument>& arguments, const Range& range) {
+  check_limits(arguments, range);
+  if (volume(range.global) == 0) return;
+  Context& context = kernel_.context();
+  const auto run = [&] {
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      const LaunchArgument& argument = arguments[i];
+      if (argument.buffer != nullptr) {
+        kernel_.set_argument(i, *argument.buffer);
+      } else {
+        kernel_.set_argument(i, argument.bytes, argument.value);
+      }
+    }
+    range.has_groups() || signature_.usage.extent ? enqueue(range) : enqueue_in_parts(range);
+  };
+  context.perform(Work::launch, signature_.name, 0, [&] {
+    if (!signature_.usage.prints) return run();
+    std::string printed;
+    {
+      const Redirect errors(2);
+      Capture capture;
+      run();
+      context.finish();
+      check(cl::Finish(context.queue()), "finish its work");  // Drivers print only now.
+      printed = capture.finish();
+    }
+    embedder()->print(printed);
+  });
+}
+
+}  // namespace anygpu

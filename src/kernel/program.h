@@ -1,0 +1,48 @@
+// A Source, and what has been built from it in this process.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "kernel/device_program.h"
+#include "kernel/source.h"
+
+namespace anygpu {
+
+// The signatures on a device that has what assumed_macros() says. Needs no driver.
+struct Reading {
+  std::vector<Signature> signatures;
+  bool has_real = false;  // it includes the library header
+};
+
+Reading read_program(const Source& source, bool single_precision);
+
+// The same for the same text, defines and options, wherever the files were.
+std::string content_key(const Source& source);
+
+class Program {
+ public:
+  explicit Program(Source source);
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
+
+  const Source& source() const { return source_; }
+  const Reading& reading(bool single_precision);
+  DeviceProgram& on(const std::shared_ptr<Context>& context, bool single_precision);
+
+ private:
+  Source source_;
+  std::map<bool, Reading> readings_;
+  std::map<std::pair<const Context*, bool>, DeviceProgram> builds_;
+};
+
+// The program known by `key`, made from `load()` if there is none. The last few hundred are kept.
+std::shared_ptr<Program> find_program(const std::string& key, const std::function<Source()>& load);
+
+// One of anygpu's own .cl files.
+std::shared_ptr<Program> library_program(
+    const std::string& file, const std::vector<std::pair<std::string, std::string>>& defines);
+
+}  // namespace anygpu

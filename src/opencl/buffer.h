@@ -1,0 +1,32 @@
+// Bytes on a device. They go back to its pool when the Buffer is destroyed.
+#pragma once
+
+#include <memory>
+
+#include "opencl/context.h"
+
+namespace anygpu {
+
+class Buffer {
+ public:
+  Buffer(std::shared_ptr<Context> context, size_t bytes)
+      : context_(std::move(context)), block_(context_->pool().take(bytes)), bytes_(bytes) {}
+  ~Buffer() { context_->pool().give_back(std::move(block_)); }
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+
+  const std::shared_ptr<Context>& context() const { return context_; }
+  cl_mem memory() const { return block_.memory.get(); }
+  size_t bytes() const { return bytes_; }
+
+  // Repeats a pattern whose size is a power of two, up to 128, that divides bytes().
+  void fill(const void* pattern, size_t size);
+  void copy_from(const Buffer& other);
+
+ private:
+  std::shared_ptr<Context> context_;
+  Block block_;
+  size_t bytes_;
+};
+
+}  // namespace anygpu

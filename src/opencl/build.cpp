@@ -1,0 +1,109 @@
+#include "opencl/build.h"
+
+#include "opencl/quiet.h"
+#include "system/cache.h"
+
+namespace anygpu {
+namespace {
+
+int32_t compile(const Context& context, cl_program program, const std::string& options) {
+  const Quiet quiet;
+  return cl::BuildProgram(program, 1, &context.device().handle, options.c_str(), nullptr, nullptr);
+}
+
+// Null if the driver won't have the binary.
+Handle<cl_program> from_binary(const Context& context, const std::string& binary,
+                               const std::string& options) {
+  const Quiet quiet;
+  const size_t size = binary.size();
+  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+  int32_t code = cl::SUCCESS;
+  Handle<cl_program> program(cl::CreateProgramWithBinary(
+      context.handle(), 1, &context.device().handle, &size, &bytes, nullptr, &code));
+  if (code != cl::SUCCESS || compile(context, program.get(), options) != cl::SUCCESS) return {};
+  return program;
+}
+
+// Empty if the driver gives none.
+std::string binary_of(cl_program program) {
+  const Quiet quiet;
+  size_t size = 0;
+  cl::GetProgramInfo(program, cl::PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr);
+  std::string binary(size, '\0');
+  char* bytes = binary.data();
+  const bool given = size > 0 && cl::GetProgramInfo(program, cl::PROGRAM_BINARIES, sizeof bytes,
+                                                    &bytes, nullptr) == cl::SUCCESS;
+  return given ? binary : "";
+}
+
+Build from_source(const Context& context, const std::string& text, const std::string& options) {
+  const Device& device = context.device();
+  const char* start = text.c_str();
+  const size_t size = text.size();
+  auto program =
+      create("take a program", cl::CreateProgramWithSource, context.handle(), 1U, &start, &size);
+  const int32_t code = compile(context, program.get(), options);
+  if (code == cl::SUCCESS) return {std::move(program), ""};
+  const std::string log =
+      text_info(cl::GetProgramBuildInfo, program.get(), device.handle, cl::PROGRAM_BUILD_LOG);
+  const bool is_sources_fault = code == cl::BUILD_PROGRAM_FAILURE ||
+                                code == cl::INVALID_BUILD_OPTIONS || code == cl::INVALID_BINARY;
+  if (!is_sources_fault && log.empty()) fail_with_code(code, "build a program");
+  return {nullptr, concat(log, "\n(", code_name(code), ")")};
+}
+
+}  // namespace
+
+Build build_program(Context& context, const std::string& text, const std::string& options,
+                    const std::string& label) {
+  const Device& device = context.device();
+  const std::string key =
+      concat(device.platform, "\n", device.platform_version, "\n", device.driver_name, "\n",
+             device.opencl_version, "\n", device.driver_version, "\n", options, "\n", text);
+  Build build;
+  if (const auto binary = cache_read(key)) {
+    context.perform(Work::load, label, binary->size(),
+                    [&] { build.program = from_binary(context, *binary, options); });
+    if (build.program) return build;
+  }
+  context.perform(Work::build, label, text.size(), [&] {
+    build = from_source(context, text, options);
+    const std::string binary = build.program ? binary_of(build.program.get()) : "";
+    if (!binary.empty()) cache_write(key, binary);
+  });
+  return build;
+}
+
+DriverKernel::DriverKernel(std::shared_ptr<Context> context, cl_program program,
+                           const std::string& name)
+    : context_(std::move(context)) {
+  const Quiet quiet;
+  kernel_ = create("make a kernel", cl::CreateKernel, program, name.c_str());
+  const auto ask = [&](auto& value, uint32_t what) {
+    value = info<std::decay_t<decltype(value)>>(cl::GetKernelWorkGroupInfo, kernel_.get(),
+                                                context_->device().handle, what);
+  };
+  ask(limits_.max_group, cl::KERNEL_WORK_GROUP_SIZE);
+  ask(limits_.group_multiple, cl::KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE);
+  ask(limits_.local_memory, cl::KERNEL_LOCAL_MEM_SIZE);
+  ask(limits_.private_memory, cl::KERNEL_PRIVATE_MEM_SIZE);
+  ask(limits_.required_group, cl::KERNEL_COMPILE_WORK_GROUP_SIZE);
+}
+
+void DriverKernel::set_argument(size_t index, size_t bytes, const void* value) {
+  check(cl::SetKernelArg(kernel_.get(), static_cast<uint32_t>(index), bytes, value),
+        "take a kernel's argument");
+}
+
+void DriverKernel::set_argument(size_t index, const Buffer& buffer) {
+  cl_mem memory = buffer.memory();
+  set_argument(index, sizeof(cl_mem), &memory);
+}
+
+int32_t DriverKernel::enqueue(unsigned dimensions, const size_t* offset, const size_t* global,
+                              const size_t* local) {
+  return cl::EnqueueNDRangeKernel(context_->queue(), kernel_.get(), dimensions, offset, global,
+                                  local, 0, nullptr, nullptr);
+}
+
+}  // namespace anygpu

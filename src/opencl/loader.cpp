@@ -1,0 +1,55 @@
+#include "opencl/loader.h"
+
+#include <unistd.h>
+
+#include "system/library.h"
+
+namespace anygpu {
+namespace {
+
+#if defined(_WIN32)
+constexpr const char* loader_name = "OpenCL.dll";
+#elif defined(__APPLE__)
+constexpr const char* loader_name = "/System/Library/Frameworks/OpenCL.framework/OpenCL";
+#else
+constexpr const char* loader_name = "libOpenCL.so.1";
+#endif
+
+pid_t binding_process = 0;
+
+}  // namespace
+
+Loader bind_loader() {
+  const Library library(loader_name);
+  if (!library.is_open()) return {"", library.problem()};
+  std::string missing;
+#define ANYGPU_BIND(result, name, parameters) \
+  if (!library.bind(cl::name, "cl" #name)) missing = "cl" #name;
+  ANYGPU_CL_FUNCTIONS(ANYGPU_BIND)
+#undef ANYGPU_BIND
+  if (!missing.empty()) return {"", concat(loader_name, " lacks ", missing, " of OpenCL 1.2")};
+  binding_process = getpid();
+  return {loader_name, ""};
+}
+
+bool driver_is_parents() { return binding_process != 0 && binding_process != getpid(); }
+
+std::string code_name(int32_t code) {
+#define ANYGPU_NAME(name, value) \
+  if (code == (value)) return "CL_" #name;
+  ANYGPU_CL_CODES(ANYGPU_NAME)
+#undef ANYGPU_NAME
+  return concat("OpenCL error ", code);
+}
+
+bool means_no_memory(int32_t code) {
+  return code == cl::MEM_OBJECT_ALLOCATION_FAILURE || code == cl::OUT_OF_HOST_MEMORY;
+}
+
+void fail_with_code(int32_t code, const char* doing) {
+  const bool memory = means_no_memory(code);
+  fail(memory ? Fault::memory : Fault::device, "The device ",
+       memory ? "had too little memory to " : "failed to ", doing, " (", code_name(code), ").");
+}
+
+}  // namespace anygpu

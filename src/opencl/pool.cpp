@@ -1,0 +1,135 @@
+#include "opencl/pool.h"
+
+#include <algorithm>
+#include <iomanip>
+
+#include "opencl/context.h"
+#include "system/embedder.h"
+
+namespace anygpu {
+namespace {
+
+constexpr size_t least_capacity = 256;
+// Garbage may reach the larger of these and what survived the last collection.
+constexpr size_t spare_blocks = 1024;
+constexpr size_t spare_share_of_device = 32;
+// Other programs need the card too.
+constexpr size_t pooled_share_of_device = 4;
+
+// Sixteen sizes to a doubling, so that at most 1/16 is wasted.
+size_t size_class(size_t bytes) {
+  size_t step = least_capacity;
+  while (step * 32 <= bytes) step *= 2;
+  return (bytes + step - 1) / step * step;
+}
+
+}  // namespace
+
+std::string describe_bytes(double bytes) {
+  constexpr std::array<const char*, 5> units = {"bytes", "KB", "MB", "GB", "TB"};
+  size_t unit = 0;
+  for (; bytes >= 1024 && unit + 1 < units.size(); ++unit) bytes /= 1024;
+  return concat(std::setprecision(4), bytes, " ", units[unit]);
+}
+
+size_t Pool::limit() const {
+  return std::min(context_.device().memory, embedder()->memory_limit());
+}
+
+void Pool::trim_to(size_t bytes) {
+  while (pooled_ > bytes) {
+    const auto largest = std::prev(free_.end());
+    pooled_ -= largest->first;
+    free_.erase(largest);
+  }
+}
+
+void Pool::collect(bool full) {
+  embedder()->collect_garbage(full);
+  bytes_after_collection_ = in_use_;
+  blocks_after_collection_ = blocks_;
+}
+
+Block Pool::reuse(size_t bytes) {
+  const auto fit = free_.lower_bound(bytes);
+  if (fit == free_.end() || fit->first > size_class(bytes)) return {};
+  const size_t most = limit();
+  if (in_use_ + fit->first > most) return {};
+  Block block{std::move(fit->second), fit->first};
+  pooled_ -= block.capacity;
+  free_.erase(fit);
+  trim_to(most - in_use_ - block.capacity);
+  return block;
+}
+
+Block Pool::allocate(size_t bytes, int32_t& code) {
+  const size_t room = limit() - std::min(limit(), in_use_);
+  if (bytes > room) return {};
+  const size_t capacity = std::min({size_class(bytes), room, context_.device().max_allocation});
+  trim_to(room - capacity);
+  cl_command_queue queue = context_.queue();
+  Handle<cl_mem> memory(
+      cl::CreateBuffer(context_.handle(), cl::MEM_READ_WRITE, capacity, nullptr, &code));
+  if (code == cl::SUCCESS) {
+    // NVIDIA takes the memory at a buffer's first use. Use it now, while we can still make room.
+    static const uint8_t zero = 0;
+    code = cl::EnqueueWriteBuffer(queue, memory.get(), 0, 0, 1, &zero, 0, nullptr, nullptr);
+  }
+  if (code == cl::SUCCESS) {
+    context_.submit();
+    return {std::move(memory), capacity};
+  }
+  if (!means_no_memory(code) && code != cl::OUT_OF_RESOURCES) fail_with_code(code, "make a buffer");
+  return {};
+}
+
+Block Pool::find(size_t bytes) {
+  if (Block block = reuse(bytes); block.memory) return block;
+  const Device& device = context_.device();
+  const size_t spare = std::max(bytes_after_collection_, device.memory / spare_share_of_device);
+  if (in_use_ + bytes > std::min(limit(), bytes_after_collection_ + spare) ||
+      blocks_ > blocks_after_collection_ + std::max(blocks_after_collection_, spare_blocks)) {
+    collect(false);
+    if (Block block = reuse(bytes); block.memory) return block;
+  }
+  int32_t code = cl::SUCCESS;
+  if (Block block = allocate(bytes, code); block.memory) return block;
+  collect(true);
+  if (Block block = reuse(bytes); block.memory) return block;
+  trim_to(0);
+  context_.finish();  // A driver frees a buffer only after the last command that uses it.
+  if (Block block = allocate(bytes, code); block.memory) return block;
+  const bool is_users = limit() < device.memory;
+  fail(Fault::memory, "Can't allocate ", describe_bytes(static_cast<double>(bytes)), " on ",
+       device.name, ": arrays already use ", describe_bytes(static_cast<double>(in_use_)), " of ",
+       is_users ? "the " : "its ", describe_bytes(static_cast<double>(limit())),
+       is_users ? " that `anygpu.memory_limit` allows" : "",
+       code == cl::SUCCESS ? "" : ", and the driver has no more (" + code_name(code) + ")", ".");
+}
+
+Block Pool::take(size_t bytes) {
+  const Device& device = context_.device();
+  if (bytes > device.max_allocation) {
+    fail(Fault::memory, "Can't allocate ", describe_bytes(static_cast<double>(bytes)), " on ",
+         device.name, ": its largest allocation is ",
+         describe_bytes(static_cast<double>(device.max_allocation)), ".");
+  }
+  Block block = find(std::max<size_t>(bytes, 1));
+  in_use_ += block.capacity;
+  ++blocks_;
+  ++ledger.buffers;
+  return block;
+}
+
+void Pool::give_back(Block block) noexcept {
+  in_use_ -= block.capacity;
+  --blocks_;
+  --ledger.buffers;
+  bytes_after_collection_ = std::min(bytes_after_collection_, in_use_);
+  blocks_after_collection_ = std::min(blocks_after_collection_, blocks_);
+  pooled_ += block.capacity;
+  free_.emplace(block.capacity, std::move(block.memory));
+  trim_to(context_.device().memory / pooled_share_of_device);
+}
+
+}  // namespace anygpu

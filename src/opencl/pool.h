@@ -1,0 +1,49 @@
+// A device's memory. New buffers are slow, so freed ones are kept for reuse. R's collector can't
+// see device memory, so the pool asks for a collection as the memory in use grows.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "opencl/loader.h"
+
+namespace anygpu {
+
+class Context;
+
+struct Block {
+  Handle<cl_mem> memory;
+  size_t capacity = 0;
+};
+
+class Pool {
+ public:
+  explicit Pool(Context& context) : context_(context) {}
+
+  Block take(size_t bytes);
+  void give_back(Block block) noexcept;
+
+  size_t in_use() const { return in_use_; }
+  size_t pooled() const { return pooled_; }
+  size_t limit() const;
+
+ private:
+  Block find(size_t bytes);
+  Block reuse(size_t bytes);
+  Block allocate(size_t bytes, int32_t& code);
+  void collect(bool full);
+  void trim_to(size_t bytes);
+
+  Context& context_;
+  std::multimap<size_t, Handle<cl_mem>> free_;  // by capacity
+  size_t in_use_ = 0;
+  size_t pooled_ = 0;
+  size_t blocks_ = 0;  // in use
+  size_t bytes_after_collection_ = 0;
+  size_t blocks_after_collection_ = 0;
+};
+
+// "1.5 GB"
+std::string describe_bytes(double bytes);
+
+}  // namespace anygpu

@@ -1,0 +1,16 @@
+// What the core knows about devices, memory and work done, as R lists.
+#pragma once
+
+#include "boundary.h"
+
+namespace anygpu {
+
+SEXP report_drivers();
+SEXP report_host();
+SEXP report_memory();
+SEXP report_stats(SEXP reset);
+// start_profile() gives a mark, and stop_profile() the records since that mark.
+SEXP start_profile();
+SEXP stop_profile(SEXP mark);
+
+}  // namespace anygpu

@@ -1,0 +1,101 @@
+#include "session.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+
+#include "kernel/source.h"
+#include "system/embedder.h"
+#include "system/machine.h"
+
+namespace anygpu {
+namespace {
+
+// 0 if the option is not set.
+double positive_option(SEXP name, const char* meaning) {
+  SEXP value = Rf_GetOption1(name);
+  if (value == R_NilValue) return 0;
+  const bool is_number = Rf_isReal(value) || Rf_isInteger(value);
+  const double number = is_number && XLENGTH(value) == 1 ? Rf_asReal(value) : 0;
+  if (!(number >= 1)) {
+    fail(Fault::argument, "The option `", CHAR(PRINTNAME(name)), "` must be ", meaning, ".");
+  }
+  return number;
+}
+
+class Session : public Embedder {
+ public:
+  int threads() override {
+    static SEXP name = Rf_install("anygpu.threads");
+    constexpr double most = 1024;
+    const double chosen = positive_option(name, "a number, 1 or more");
+    const int count = chosen > 0 ? static_cast<int>(std::min(chosen, most)) : usable_cores();
+    const char* limit = std::getenv("_R_CHECK_LIMIT_CORES_");
+    const bool is_limited = limit != nullptr && *limit != '\0' && !one_of(limit, "false FALSE");
+    return is_limited ? std::min(count, 2) : count;
+  }
+
+  size_t memory_limit() override {
+    static SEXP name = Rf_install("anygpu.memory_limit");
+    const double chosen = positive_option(name, "a positive number of bytes");
+    return chosen > 0 && chosen < 0x1p63 ? static_cast<size_t>(chosen) : Embedder::memory_limit();
+  }
+
+  std::string cache_folder() override { return utf8(call_r("cache_folder")); }
+
+  void collect_garbage(bool full) override {
+    call_r("collect_garbage", {Rf_ScalarLogical(full ? TRUE : FALSE)});
+  }
+
+  void check_interrupt() override {
+    in_r([] {
+      R_CheckUserInterrupt();
+      return R_NilValue;
+    });
+  }
+
+  void print(std::string_view text) override {
+    in_r([&] {
+      Rprintf("%.*s", static_cast<int>(text.size()), text.data());
+      return R_NilValue;
+    });
+  }
+};
+
+constexpr int not_chosen = -1;
+int selected_id = not_chosen;
+
+int current_id() {
+  if (driver_is_parents()) return 0;
+  if (selected_id == not_chosen) selected_id = Rf_asInteger(call_r("chosen_device_id"));
+  return selected_id;
+}
+
+}  // namespace
+
+std::shared_ptr<Context> selected_context() {
+  const int id = current_id();
+  return id == 0 ? nullptr : context_of(id);
+}
+
+SEXP start_session(SEXP kernel_folder) {
+  static Session session;
+  embedder() = &session;
+  library_folder() = utf8(kernel_folder);
+  selected_id = not_chosen;
+  return R_NilValue;
+}
+
+SEXP select_device(SEXP id) {
+  selected_id = id == R_NilValue ? not_chosen : Rf_asInteger(id);
+  return R_NilValue;
+}
+
+SEXP selected_device() { return Rf_ScalarInteger(current_id()); }
+
+SEXP finish_work() {
+  finish_every_context();
+  return R_NilValue;
+}
+
+}  // namespace anygpu

@@ -1,0 +1,19 @@
+// The state of the R session: its options, and the device that it has selected.
+#pragma once
+
+#include <memory>
+
+#include "boundary.h"
+#include "opencl/context.h"
+
+namespace anygpu {
+
+// Null for the host.
+std::shared_ptr<Context> selected_context();
+
+SEXP start_session(SEXP kernel_folder);
+SEXP select_device(SEXP id);
+SEXP selected_device();
+SEXP finish_work();
+
+}  // namespace anygpu

@@ -1,0 +1,67 @@
+# How cases are declared and timed, and how peers in other languages are run.
+
+# `measure()` gives named figures: "anygpu", and one for each name in `targets`, NA if absent.
+# A target is the least ratio of the peer's figure to anygpu's.
+case <- function(name, targets, measure, unit = "s") {
+  cases[[length(cases) + 1]] <<- list(name = name, targets = targets, measure = measure, unit = unit)
+}
+
+# The median over `rounds` of the mean time of `calls` calls, once `is_right` has accepted a result.
+# Collections that the calls set off are timed. The one between rounds is not.
+time_it <- function(work, is_right, calls = 1, rounds = 7, finish = gpu_sync) {
+  stopifnot("the result is wrong" = isTRUE(is_right(work())))
+  median(replicate(rounds + 1, {
+    gc()
+    finish()
+    start <- Sys.time()
+    for (call in seq_len(calls)) work()
+    finish()
+    as.double(Sys.time() - start, units = "secs") / calls
+  })[-1])
+}
+
+is_close <- function(x, y) max(abs(as_host(x) - y)) < 1e-12
+
+# Each program prints lines of a name and a figure, and leaves out the peers that it lacks.
+read_figures <- function(command, arguments, peers) {
+  lines <- if (nzchar(Sys.which(command))) system2(command, shQuote(arguments), stdout = TRUE)
+  stopifnot("a peer failed" = is.null(attr(lines, "status")))
+  figures <- as.numeric(sub(".* ", "", lines))
+  structure(figures[match(peers, sub(" [^ ]*$", "", lines))], names = peers)
+}
+
+python_peers <- function(work, n, calls = 1, peers = c("CuPy", "torch")) {
+  read_figures("python3", c("tools/bench/peers.py", work, sprintf("%.0f", c(n, calls))), peers)
+}
+
+# A plain C++ program that calls OpenCL on the selected device.
+native_peer <- function(work, n, peer) {
+  program <- file.path(tempdir(), "native")
+  if (!file.exists(program)) {
+    sources <- c("opencl/loader", "opencl/devices", "opencl/quiet", "system/library")
+    system2("c++", c(
+      "-O2 -std=c++17 -Isrc tools/bench/native.cpp", sprintf("src/%s.cpp", sources),
+      "-ldl -pthread -o", shQuote(program)
+    ))
+  }
+  figure <- read_figures(program, c(work, sprintf("%.0f", n), gpu_device()$id), work)
+  structure(figure, names = peer)
+}
+
+# The CRAN package OpenCL, on the selected device: `measure(context)`, or NA.
+cran_opencl <- function(measure) {
+  if (!requireNamespace("OpenCL", quietly = TRUE)) {
+    return(c("CRAN OpenCL" = NA))
+  }
+  devices <- unlist(lapply(OpenCL::oclPlatforms(), OpenCL::oclDevices, type = "all"))
+  names <- vapply(devices, function(device) trimws(OpenCL::oclInfo(device)$name), "")
+  device <- devices[[match(gpu_device()$driver_name, names)]]
+  c("CRAN OpenCL" = measure(OpenCL::oclContext(device, precision = "double")))
+}
+
+peer_versions <- function() {
+  toString(c(
+    if (nzchar(Sys.which("python3"))) system2("python3", "tools/bench/peers.py", stdout = TRUE),
+    if (nzchar(system.file(package = "OpenCL"))) paste("CRAN OpenCL", packageVersion("OpenCL"))
+  ))
+}

@@ -1,0 +1,64 @@
+# shellcheck shell=bash
+# Sourced by the scripts in tools/. It moves to the checkout's root, and installs what they lack:
+# system packages with apt-get (through sudo unless root), and R packages into .work/library.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+mkdir -p .work/library
+export R_LIBS="$PWD/.work/library${R_LIBS:+:$R_LIBS}"
+export MAKEFLAGS=${MAKEFLAGS:--j$(getconf _NPROCESSORS_ONLN)}
+
+apt_install() {
+  if ! command -v apt-get >/dev/null; then
+    echo "Install what Debian calls these, then run this again: $*" >&2
+    return 1
+  fi
+  echo "Installing with apt-get: $*"
+  local run=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  [[ $EUID == 0 ]] || run=(sudo "${run[@]}")
+  "${run[@]}" update
+  "${run[@]}" install -y --no-install-recommends "$@" >/dev/null
+}
+
+# Each argument is COMMAND=DEBIAN_PACKAGE.
+need_commands() {
+  local pair missing=()
+  for pair in "$@"; do
+    command -v "${pair%%=*}" >/dev/null || missing+=("${pair#*=}")
+  done
+  [[ ${#missing[@]} == 0 ]] || apt_install "${missing[@]}"
+}
+
+lacking_r_packages() {
+  Rscript -e 'cat(Filter(function(p) !nzchar(system.file(package = p)), commandArgs(TRUE)))' "$@"
+}
+
+# Debian's R takes Debian's packages, which come built. Any other R takes them from CRAN.
+need_r_packages() {
+  local name missing debian=()
+  read -ra missing <<<"$(lacking_r_packages "$@")"
+  [[ ${#missing[@]} != 0 ]] || return 0
+  if [[ $(R RHOME) == /usr/lib/R ]] && command -v apt-get >/dev/null; then
+    for name in "${missing[@]}"; do debian+=("r-cran-$(tr '[:upper:]' '[:lower:]' <<<"$name")"); done
+    apt_install "${debian[@]}" && return
+  fi
+  echo "Installing from CRAN into .work/library: ${missing[*]}"
+  Rscript -e 'repos <- sub("@CRAN@", "https://cloud.r-project.org", getOption("repos"))
+    install.packages(commandArgs(TRUE), ".work/library", repos = repos, quiet = TRUE)' "${missing[@]}"
+  [[ -z $(lacking_r_packages "$@") ]]
+}
+
+install_anygpu() {
+  need_commands Rscript=r-base-dev make=make g++=g++
+  need_r_packages Rcpp cli
+  echo "Building anygpu into .work/library"
+  R CMD INSTALL --library=.work/library . >.work/install.log 2>&1 || {
+    cat .work/install.log >&2
+    return 1
+  }
+}
+
+# PoCL makes the CPU an OpenCL device.
+need_device() {
+  Rscript -e 'quit(status = nrow(anygpu::gpu_devices()) == 1)' ||
+    apt_install ocl-icd-libopencl1 pocl-opencl-icd
+}
