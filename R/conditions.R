@@ -25,10 +25,6 @@ is_text <- function(x) is.character(x) && length(x) > 0 && !anyNA(x)
 
 is_string <- function(x) is_text(x) && length(x) == 1
 
-is_counts <- function(x) {
-  is.numeric(x) && length(x) > 0 && all(is.finite(x) & x >= 0 & x == trunc(x))
-}
-
 # `holds` says whether the argument called `name` is `expected`.
 check_argument <- function(holds, name, expected) {
   if (!holds) abort("argument", "`", name, "` must be ", expected, ".")

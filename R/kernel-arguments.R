@@ -28,23 +28,13 @@
 #'
 #' gpu_local(64)
 #' @export
-gpu_output <- function(dim, fill = 0) {
-  check_argument(
-    is_counts(dim) && all(dim <= if (length(dim) == 1) 2^62 else .Machine$integer.max),
-    "dim", "whole numbers, 0 or more"
-  )
-  is_number <- length(fill) == 1 && (is.numeric(fill) || is.logical(fill) || is.raw(fill))
-  check_argument(is.null(fill) || is_number, "fill", "one number, or NULL")
-  output <- list(dim = as.double(dim), fill = fill)
-  class(output) <- "gpu_output"
-  output
-}
+gpu_output <- function(dim, fill = 0) .Call(C_make_output, dim, fill)
 
 #' @rdname gpu_output
 #' @export
 gpu_inplace <- function(x) {
   variable <- list(name = substitute(x), frame = parent.frame())
-  if (missing(x) && identical(variable$name, substitute()) || !is.name(variable$name)) {
+  if (nargs() == 0 || !is.name(variable$name)) {
     abort("argument", "gpu_inplace() takes the name of a variable.")
   }
   class(variable) <- "gpu_inplace"
@@ -56,6 +46,9 @@ variable_exists <- function(variable) exists(as.character(variable$name), variab
 #' @rdname gpu_output
 #' @export
 gpu_local <- function(n) {
-  check_argument(is_counts(n) && length(n) == 1 && n >= 1 && n < 2^62, "n", "a whole number, 1 or more")
-  structure(list(n = as.double(n)), class = "gpu_local")
+  is_count <- is.numeric(n) && length(n) == 1 && isTRUE(n >= 1 && n < 2^62 && n == trunc(n))
+  check_argument(is_count, "n", "a whole number, 1 or more")
+  local <- list(n = as.double(n))
+  class(local) <- "gpu_local"
+  local
 }

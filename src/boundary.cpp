@@ -62,8 +62,10 @@ void raise(SEXP failure) {
 }
 
 SEXP field(SEXP list, const char* name) {
+  if (TYPEOF(list) != VECSXP) return R_NilValue;
   SEXP names = Rf_getAttrib(list, R_NamesSymbol);
-  for (R_xlen_t i = 0; TYPEOF(list) == VECSXP && i < Rf_xlength(names); ++i) {
+  const R_xlen_t count = Rf_xlength(names);
+  for (R_xlen_t i = 0; i < count; ++i) {
     if (std::strcmp(CHAR(STRING_ELT(names, i)), name) == 0) return VECTOR_ELT(list, i);
   }
   return R_NilValue;

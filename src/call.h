@@ -9,6 +9,9 @@ namespace anygpu {
 SEXP call_kernel(SEXP kernel, SEXP frame);
 SEXP report_kernel_limits(SEXP kernel, SEXP real);
 
+// gpu_output(). It is checked here because loops call it at every launch.
+SEXP make_output(SEXP dim, SEXP fill);
+
 // Each gives an Outcome for every binding.
 std::vector<Outcome> run_on_device(DeviceKernel& kernel, const std::shared_ptr<Context>& context,
                                    const Plan& plan);

@@ -1,27 +1,57 @@
 // Reads a kernel's arguments from its frame, before anything is known of the device.
+#include <climits>
 #include <cmath>
 
-#include "call_plan.h"
+#include "call.h"
 #include "vectors.h"
 
 namespace anygpu {
 namespace {
 
-SEXP evaluate(SEXP code, SEXP frame) {
-  return in_r([&] { return Rf_eval(code, frame); });
+// The values of the dotted arguments that every kernel takes.
+struct Settings {
+  SEXP global;
+  SEXP local;
+  SEXP offset;
+  SEXP gpu;
+  SEXP real;
+  SEXP extra_names = nullptr;  // of any arguments that match no parameter
+};
+
+SEXP primitive(const char* name) { return Rf_findFun(Rf_install(name), R_BaseEnv); }
+
+// All in one visit to R, since this is most of the cost of a small call. The frame protects the
+// values. Base R's functions are called by value, because a parameter may have their names.
+Settings evaluate_arguments(SEXP names, SEXP frame, std::vector<Argument>& arguments) {
+  static SEXP missing = primitive("missing");
+  static SEXP dots_length = primitive("...length");
+  static const std::array<SEXP, 5> dotted = {Rf_install(".global"), Rf_install(".local"),
+                                             Rf_install(".offset"), Rf_install(".gpu"),
+                                             Rf_install(".real")};
+  Settings settings{};
+  in_r([&] {
+    if (Rf_asInteger(Rf_eval(PROTECT(Rf_lang1(dots_length)), frame)) > 0) {
+      settings.extra_names = Rf_eval(PROTECT(Rf_lang1(primitive("...names"))), frame);
+      UNPROTECT(2);
+      return R_NilValue;
+    }
+    SEXP question = PROTECT(Rf_lang2(missing, R_NilValue));
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      SEXP symbol = Rf_installChar(STRING_ELT(names, static_cast<R_xlen_t>(i)));
+      SETCADR(question, symbol);
+      if (Rf_asLogical(Rf_eval(question, frame)) == TRUE) continue;
+      arguments[i].form = Argument::Form::object;
+      arguments[i].value = Rf_eval(symbol, frame);
+    }
+    settings = {Rf_eval(dotted[0], frame), Rf_eval(dotted[1], frame), Rf_eval(dotted[2], frame),
+                Rf_eval(dotted[3], frame), Rf_eval(dotted[4], frame)};
+    UNPROTECT(2);
+    return R_NilValue;
+  });
+  return settings;
 }
 
-// Calls a primitive of base R itself, since a parameter may have its name.
-SEXP ask(const char* primitive, SEXP symbol, SEXP frame) {
-  Keep keep;
-  SEXP function = Rf_findFun(Rf_install(primitive), R_BaseEnv);
-  return evaluate(keep(symbol == nullptr ? Rf_lang1(function) : Rf_lang2(function, symbol)), frame);
-}
-
-void refuse_extra_arguments(const KernelObject& kernel, SEXP frame) {
-  if (Rf_asInteger(ask("...length", nullptr, frame)) == 0) return;
-  Keep keep;
-  SEXP extra = keep(ask("...names", nullptr, frame));
+[[noreturn]] void refuse_extra_arguments(const KernelObject& kernel, SEXP extra) {
   std::string list;
   for (R_xlen_t i = 0; i < Rf_xlength(kernel.parameters()); ++i) {
     list += concat(i > 0 ? ", " : "", utf8(kernel.parameters(), i));
@@ -35,35 +65,38 @@ void refuse_extra_arguments(const KernelObject& kernel, SEXP frame) {
        ").");
 }
 
-std::vector<size_t> read_sizes(const char* name, double least, SEXP frame) {
-  SEXP given = evaluate(Rf_install(name), frame);
-  std::vector<size_t> sizes;
-  if (given == R_NilValue) return sizes;
-  const bool is_numeric = means_its_numbers(given) && (Rf_isReal(given) || Rf_isInteger(given));
-  const size_t count = is_numeric ? count_of(given) : 0;
-  std::array<double, 3> numbers{};
-  bool valid = count >= 1 && count <= numbers.size();
-  if (valid) encode_vector(given, {Scalar::f64}, numbers.data());
-  for (size_t d = 0; valid && d < count; ++d) {
-    valid = numbers[d] >= least && numbers[d] <= 0x1p53 && numbers[d] == std::floor(numbers[d]);
-    sizes.push_back(valid ? static_cast<size_t>(numbers[d]) : 0);
+// Empty unless `given` is whole numbers from `least` to `most`.
+std::vector<size_t> read_counts(SEXP given, double least, double most) {
+  if (!means_its_numbers(given) || (TYPEOF(given) != REALSXP && TYPEOF(given) != INTSXP)) return {};
+  std::vector<double> numbers(count_of(given));
+  encode_vector(given, {Scalar::f64}, numbers.data());
+  for (const double number : numbers) {
+    if (!(number >= least && number <= most && number == std::floor(number))) return {};
   }
-  if (!valid)
+  return {numbers.begin(), numbers.end()};
+}
+
+std::vector<size_t> read_sizes(const char* name, double least, SEXP given) {
+  if (given == R_NilValue) return {};
+  std::vector<size_t> sizes = read_counts(given, least, 0x1p53);
+  if (sizes.empty() || sizes.size() > 3) {
     fail(Fault::argument, "`", name, "` must be 1 to 3 whole numbers, ", least, " or more.");
+  }
   return sizes;
 }
 
-Argument read_argument(SEXP symbol, SEXP frame, Keep& keep) {
-  Argument argument;
-  if (Rf_asLogical(ask("missing", symbol, frame)) == TRUE) return argument;
-  argument.form = Argument::Form::object;
-  argument.value = keep(evaluate(symbol, frame));
-  if (TYPEOF(argument.value) != VECSXP) return argument;
-  if (Rf_inherits(argument.value, "gpu_output") == TRUE) argument.form = Argument::Form::fresh;
-  if (Rf_inherits(argument.value, "gpu_inplace") == TRUE) argument.form = Argument::Form::in_place;
-  if (Rf_inherits(argument.value, "gpu_local") == TRUE) argument.form = Argument::Form::local;
-  if (argument.form != Argument::Form::object) std::swap(argument.marker, argument.value);
-  return argument;
+void recognize_marker(Argument& argument) {
+  if (TYPEOF(argument.value) != VECSXP) return;
+  if (Rf_inherits(argument.value, "gpu_inplace") == TRUE) {
+    argument.form = Argument::Form::in_place;
+  } else if (Rf_inherits(argument.value, "gpu_output") == TRUE) {
+    argument.form = Argument::Form::fresh;
+  } else if (Rf_inherits(argument.value, "gpu_local") == TRUE) {
+    argument.form = Argument::Form::local;
+  } else {
+    return;
+  }
+  std::swap(argument.marker, argument.value);
 }
 
 void look_up_variable(Argument& argument, const std::vector<Argument>& all, Keep& keep) {
@@ -81,7 +114,7 @@ void look_up_variable(Argument& argument, const std::vector<Argument>& all, Keep
   if (is_here ? R_BindingIsLocked(symbol, frame) : R_EnvironmentIsLocked(frame)) {
     fail(Fault::argument, "gpu_inplace() can't change `", name, "`, because it is locked.");
   }
-  argument.value = keep(evaluate(symbol, frame));
+  argument.value = keep(in_r([&] { return Rf_eval(symbol, frame); }));
   argument.is_own_variable = is_here && R_BindingIsActive(symbol, frame) == FALSE;
 }
 
@@ -94,8 +127,8 @@ void survey_arrays(const KernelObject& kernel, Call& call) {
     const DeviceVector on_device(call.arguments[i].value);
     if (!on_device) continue;
     const auto& context = on_device.home().context();
-    context->queue();
     if (!call.context) {
+      fail_if_forked();
       call.context = context;
       first = i;
     } else if (context != call.context) {
@@ -115,6 +148,22 @@ void survey_arrays(const KernelObject& kernel, Call& call) {
 
 }  // namespace
 
+SEXP make_output(SEXP dim, SEXP fill) {
+  const std::vector<size_t> sides = read_counts(dim, 0, Rf_xlength(dim) == 1 ? 0x1p62 : INT_MAX);
+  if (sides.empty()) fail(Fault::argument, "`dim` must be whole numbers, 0 or more.");
+  if (fill != R_NilValue && (!means_its_numbers(fill) || count_of(fill) != 1)) {
+    fail(Fault::argument, "`fill` must be one number, or NULL.");
+  }
+  Keep keep;
+  std::array<const char*, 3> names = {"dim", "fill", ""};
+  SEXP output = keep(Rf_mkNamed(VECSXP, names.data()));
+  SET_VECTOR_ELT(output, 0, Rf_allocVector(REALSXP, XLENGTH(dim)));
+  std::copy(sides.begin(), sides.end(), REAL(VECTOR_ELT(output, 0)));
+  SET_VECTOR_ELT(output, 1, fill);
+  Rf_setAttrib(output, R_ClassSymbol, keep(Rf_mkString("gpu_output")));
+  return output;
+}
+
 bool read_real(const KernelObject& kernel, SEXP real, bool otherwise) {
   const bool has_real = kernel.program().reading(false).has_real;
   if (real == R_NilValue) return has_real && otherwise;
@@ -129,23 +178,20 @@ bool read_real(const KernelObject& kernel, SEXP real, bool otherwise) {
 }
 
 Call read_call(const KernelObject& kernel, SEXP frame, Keep& keep) {
-  refuse_extra_arguments(kernel, frame);
   Call call;
-  SEXP names = kernel.parameters();
-  call.arguments.reserve(static_cast<size_t>(Rf_xlength(names)));
-  for (R_xlen_t i = 0; i < Rf_xlength(names); ++i) {
-    call.arguments.push_back(read_argument(Rf_installChar(STRING_ELT(names, i)), frame, keep));
-  }
-  call.request = {read_sizes(".global", 0, frame), read_sizes(".local", 1, frame),
-                  read_sizes(".offset", 0, frame)};
-  SEXP real = keep(evaluate(Rf_install(".real"), frame));
-  SEXP gpu = evaluate(Rf_install(".gpu"), frame);
+  call.arguments.resize(static_cast<size_t>(Rf_xlength(kernel.parameters())));
+  const auto [global, local, offset, gpu, real, extra_names] =
+      evaluate_arguments(kernel.parameters(), frame, call.arguments);
+  if (extra_names != nullptr) refuse_extra_arguments(kernel, extra_names);
+  call.request = {read_sizes(".global", 0, global), read_sizes(".local", 1, local),
+                  read_sizes(".offset", 0, offset)};
   if (TYPEOF(gpu) != LGLSXP || XLENGTH(gpu) != 1 || LOGICAL_ELT(gpu, 0) == NA_LOGICAL) {
     fail(Fault::argument, "`.gpu` must be TRUE or FALSE.");
   }
   call.wants_device_arrays = LOGICAL_ELT(gpu, 0) != 0;
   // Last, because evaluating any argument may change a variable.
   for (Argument& argument : call.arguments) {
+    recognize_marker(argument);
     if (argument.form == Argument::Form::in_place) look_up_variable(argument, call.arguments, keep);
   }
   survey_arrays(kernel, call);

@@ -11,7 +11,7 @@ using Role = Binding::Role;
 Array prepare(const Binding& binding, const std::shared_ptr<Context>& context) {
   if (binding.role == Role::fresh) {
     Array array(context, binding.layout, binding.count);
-    if (binding.fill == R_NilValue) return array;
+    if (!binding.needs_fill) return array;
     each_slab(binding.fill, [&](size_t /*first*/, const Values& one) { array.fill(one); });
     return array;
   }

@@ -182,7 +182,8 @@ Plan plan_call(const KernelObject& kernel, const Signature& signature, const Cal
       refuse(parameter, "is missing, and ", items, " work-items run for the ", elements(binding),
              " elements of the first input, so its size is unknown. Pass gpu_output().");
     }
-    if (sets_every_element(parameter, elements(binding), plan.range)) binding.fill = R_NilValue;
+    binding.needs_fill =
+        binding.fill != R_NilValue && !sets_every_element(parameter, elements(binding), plan.range);
   }
   return plan;
 }

@@ -42,7 +42,8 @@ struct Binding {
   Role role = Role::value;
   Layout layout;
   size_t count = 0;             // numbers
-  SEXP fill = R_NilValue;       // for a fresh array; NULL if it needs none
+  SEXP fill = R_NilValue;       // of a fresh array; NULL to leave it unset
+  bool needs_fill = false;      // false too if the kernel sets every element
   std::vector<size_t> dim;      // of a fresh array; empty for a plain vector
   std::vector<uint64_t> bytes;  // of a value
 

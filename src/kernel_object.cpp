@@ -80,7 +80,8 @@ std::string role(const KernelObject& kernel, const Parameter& parameter,
 
 }  // namespace
 
-KernelObject::KernelObject(SEXP list) : list_(list), outputs_(field(list, "outputs")) {
+KernelObject::KernelObject(SEXP list)
+    : list_(list), parameters_(field(list, "parameters")), outputs_(field(list, "outputs")) {
   SEXP saved = field(list, "program");
   if (Rf_asInteger(field(saved, "format")) != kernel_format) {
     fail(Fault::unsupported, "This kernel was saved by a later release of anygpu. Update anygpu.");

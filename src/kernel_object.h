@@ -16,7 +16,7 @@ class KernelObject {
   SEXP list() const { return list_; }
   const std::string& name() const { return name_; }
   Program& program() const { return *program_; }
-  SEXP parameters() const { return field(list_, "parameters"); }
+  SEXP parameters() const { return parameters_; }
   SEXP fallback() const { return field(list_, "fallback"); }
 
   // Its signature with no device.
@@ -30,6 +30,7 @@ class KernelObject {
 
  private:
   SEXP list_;
+  SEXP parameters_;
   SEXP outputs_;
   std::string name_;
   std::shared_ptr<Program> program_;

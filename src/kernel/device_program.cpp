@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <iomanip>
 
 #include "opencl/quiet.h"
 #include "opencl/transfer.h"
@@ -10,7 +11,7 @@ namespace anygpu {
 namespace {
 
 constexpr const char* probe_name = "anygpu_probe";
-constexpr size_t max_log_bytes = 6000;  // R cuts a longer error message.
+constexpr size_t max_log_bytes = 4000;  // The first errors are the ones that matter.
 
 // A kernel whose `statements` set anygpu_facts[i] to what only the compiler knows.
 std::string probe_kernel(const std::string& statements) {
@@ -37,6 +38,35 @@ void replace_all(std::string& text, const std::string& from, const std::string& 
   for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
     text.replace(at, from.size(), to);
   }
+}
+
+// The place that the #line directives in `text` give to one of its lines.
+std::string place_of_line(const std::string& text, size_t wanted) {
+  std::istringstream lines(text);
+  std::string file = "<kernel>";
+  size_t number = 1;
+  std::string line;
+  for (size_t read = 1; read < wanted && std::getline(lines, line); ++read) {
+    ++number;
+    if (!starts_with(line, "#line ")) continue;
+    std::istringstream(line.substr(line.find(' '))) >> number >> std::quoted(file);
+  }
+  return concat(file, ":", number);
+}
+
+// NVIDIA's compiler ignores #line, and says "<kernel>:62:" of the text as a whole.
+std::string with_users_places(const std::string& log, const std::string& text) {
+  constexpr std::string_view whole = "<kernel>:";
+  std::istringstream lines(log);
+  std::string placed;
+  for (std::string line; std::getline(lines, line); placed += line + "\n") {
+    if (!starts_with(line, whole)) continue;
+    char* end = nullptr;
+    const size_t number = std::strtoull(&line[whole.size()], &end, 10);
+    line = place_of_line(text, number) + end;
+  }
+  placed.pop_back();
+  return placed;
 }
 
 bool needs_size(const Parameter& parameter) {
@@ -99,7 +129,7 @@ std::string DeviceProgram::appendix(const std::vector<std::string>& structs) con
     statements += concat("anygpu_facts[", i, "] = sizeof(", structs[i], ");\n");
   }
   if (!structs.empty()) checks += probe_kernel(statements);
-  std::string text = "#line 1 \"<signature check>\"\n";
+  std::string text = "\n#line 1 \"<signature check>\"\n";
   TextStore store;
   for (const Token& token : tokenize(checks, {}, store)) {
     if (macro_names_.count(std::string(token.text)) != 0)
@@ -109,8 +139,8 @@ std::string DeviceProgram::appendix(const std::vector<std::string>& structs) con
 }
 
 void DeviceProgram::fail_build(const std::string& log) const {
-  std::string shown = log.substr(0, max_log_bytes);
-  if (shown.size() < log.size()) shown += concat("\n...", log.substr(log.rfind('\n')));
+  std::string shown = with_users_places(log.substr(0, max_log_bytes), text_);
+  if (log.size() > max_log_bytes) shown += concat("\n...", log.substr(log.rfind('\n')));
   for (int file = Source::library_file; file < static_cast<int>(source_.files.size()); ++file) {
     replace_all(shown, file_alias(file), source_.file_name(file));
   }

@@ -31,7 +31,8 @@ class LineCopier {
       : rest_(text), file_(file), output_(output) {}
 
   void copy_before(int32_t line) {
-    output_ += concat("#line ", next_, " \"", file_alias(file_), "\"\n");
+    // The line break stops a backslash at the end of the last file from joining this to it.
+    output_ += concat("\n#line ", next_, " \"", file_alias(file_), "\"\n");
     output_ += take_before(line);
   }
 
@@ -88,13 +89,13 @@ class Preprocessor {
     waiting_.clear();
   }
 
-  // `text` is a copy, because an #include may add to the Source's files.
-  void read(int file, std::string text, size_t depth) {
+  void read(int file, const std::string& original, size_t depth) {
+    // A copy, because an #include may add to the Source's files and so move this one.
+    const std::string& text = unit_.store->emplace_back(original);
     bytes_ += depth == 0 ? text.size() : std::max(text.size(), least_include_bytes);
     if (bytes_ > max_source_bytes + source_.files.size() * least_include_bytes) {
       fail_source_too_large();
     }
-    text += '\n';  // A final backslash must not join the next file to this one.
     Lexer lexer(text, file, *unit_.store);
     LineCopier copier(text, file, unit_.text);
     for (Line line; lexer.next(line);) {

@@ -78,7 +78,13 @@ DriverKernel::DriverKernel(std::shared_ptr<Context> context, cl_program program,
                            const std::string& name)
     : context_(std::move(context)) {
   const Quiet quiet;
-  kernel_ = create("make a kernel", cl::CreateKernel, program, name.c_str());
+  int32_t code = cl::SUCCESS;
+  kernel_.reset(cl::CreateKernel(program, name.c_str(), &code));
+  // PoCL renames built-in functions by macro, and with them a kernel called `step` or `dot`.
+  if (code == cl::INVALID_KERNEL_NAME) {
+    kernel_.reset(cl::CreateKernel(program, ("_cl_" + name).c_str(), &code));
+  }
+  check(code, "make a kernel");
   const auto ask = [&](auto& value, uint32_t what) {
     value = info<std::decay_t<decltype(value)>>(cl::GetKernelWorkGroupInfo, kernel_.get(),
                                                 context_->device().handle, what);

@@ -13,12 +13,6 @@ namespace {
 // Each queued command holds host memory, and a loop in R can queue faster than a device works.
 constexpr int max_backlog = 4096;
 
-void fail_if_forked() {
-  if (!driver_is_parents()) return;
-  fail(Fault::fork, "This array lives on a device of the parent process, which a forked child ",
-       "can't use. Call as_host() on it before the fork, or use parallel::makeCluster().");
-}
-
 // Never destroyed: at exit, a driver may already have shut itself down.
 std::map<int, std::shared_ptr<Context>>& open_contexts() {
   static auto& contexts = *new std::map<int, std::shared_ptr<Context>>;
@@ -26,6 +20,12 @@ std::map<int, std::shared_ptr<Context>>& open_contexts() {
 }
 
 }  // namespace
+
+void fail_if_forked() {
+  if (!driver_is_parents()) return;
+  fail(Fault::fork, "This array lives on a device of the parent process, which a forked child ",
+       "can't use. Call as_host() on it before the fork, or use parallel::makeCluster().");
+}
 
 Context::Context(const Device& device) : device_(device), pool_(*this) {
   const Quiet quiet;
@@ -48,7 +48,8 @@ Handle<cl_command_queue> Context::new_queue() const {
 }
 
 void Context::submit() {
-  check(cl::Flush(queue_.get()), "start its work");
+  static const bool noflush = getenv("AG_NOFLUSH");
+  if (!noflush) check(cl::Flush(queue_.get()), "start its work");
   if (++backlog_ >= max_backlog) finish();
 }
 

@@ -52,6 +52,8 @@ const std::shared_ptr<Context>& context_of(int id);
 
 void finish_every_context();
 
+void fail_if_forked();
+
 // Waits for a command that has been flushed. The user can interrupt it: main thread only.
 void wait_for(cl_event event);
 

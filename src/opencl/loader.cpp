@@ -1,6 +1,8 @@
 #include "opencl/loader.h"
 
-#include <unistd.h>
+#ifndef _WIN32
+#include <pthread.h>
+#endif
 
 #include "system/library.h"
 
@@ -15,7 +17,7 @@ constexpr const char* loader_name = "/System/Library/Frameworks/OpenCL.framework
 constexpr const char* loader_name = "libOpenCL.so.1";
 #endif
 
-pid_t binding_process = 0;
+bool has_forked = false;
 
 }  // namespace
 
@@ -28,11 +30,14 @@ Loader bind_loader() {
   ANYGPU_CL_FUNCTIONS(ANYGPU_BIND)
 #undef ANYGPU_BIND
   if (!missing.empty()) return {"", concat(loader_name, " lacks ", missing, " of OpenCL 1.2")};
-  binding_process = getpid();
+
+#ifndef _WIN32
+  pthread_atfork(nullptr, nullptr, [] { has_forked = true; });
+#endif
   return {loader_name, ""};
 }
 
-bool driver_is_parents() { return binding_process != 0 && binding_process != getpid(); }
+bool driver_is_parents() { return has_forked; }
 
 std::string code_name(int32_t code) {
 #define ANYGPU_NAME(name, value) \

@@ -37,7 +37,11 @@ size_t physical_memory() {
 void prefer_large_pages([[maybe_unused]] void* data, [[maybe_unused]] size_t bytes) {
 #ifdef MADV_HUGEPAGE
   constexpr size_t large_page = size_t{2} << 20;
-  if (bytes < 2 * large_page) return;
+  if (bytes < 2 * large_page || getenv("AG_NOHUGE")) return;
+  if (getenv("AG_WHOLE")) {
+    madvise((void*)((uintptr_t)data & ~4095UL), bytes + 4096, MADV_HUGEPAGE);
+    return;
+  }
   const size_t skipped = -reinterpret_cast<uintptr_t>(data) % large_page;
   madvise(static_cast<char*>(data) + skipped, (bytes - skipped) / large_page * large_page,
           MADV_HUGEPAGE);
