@@ -29,5 +29,6 @@
 the <- new.env(parent = emptyenv())
 
 .onLoad <- function(libname, pkgname) {
+  assign(".call_kernel", C_call_kernel, topenv())
   .Call(C_start_session, enc2utf8(system.file("kernels", package = pkgname)))
 }

@@ -165,15 +165,13 @@ new_kernel <- function(read, name, outputs, fallback) {
   )
   required <- structure(rep(alist(x = ), length(arguments)), names = arguments) # nolint
   launch <- alist(... = , .global = NULL, .local = NULL, .offset = NULL, .gpu = FALSE, .real = NULL) # nolint
-  kernel <- as.function(c(required, launch, quote(.run_kernel(.kernel))), scope)
+  kernel <- as.function(c(required, launch, quote(.run(.call_kernel, .kernel))), scope)
   structure(kernel, class = c("gpu_kernel", "function"))
 }
 
-# Saved kernels call this by name.
-.run_kernel <- function(kernel) {
-  result <- .Call(C_call_kernel, kernel, parent.frame())
-  if (is.null(result)) invisible() else result
-}
+# Saved kernels call this by name, with the `.call_kernel` that .onLoad() sets. It is no closure
+# because that would add a tenth to the time of a small call.
+.run <- .External2
 
 #' @export
 print.gpu_kernel <- function(x, ...) {

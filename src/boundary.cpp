@@ -65,8 +65,10 @@ SEXP field(SEXP list, const char* name) {
   if (TYPEOF(list) != VECSXP) return R_NilValue;
   SEXP names = Rf_getAttrib(list, R_NamesSymbol);
   const R_xlen_t count = Rf_xlength(names);
+  const SEXP* items = count > 0 ? STRING_PTR_RO(names) : nullptr;
   for (R_xlen_t i = 0; i < count; ++i) {
-    if (std::strcmp(CHAR(STRING_ELT(names, i)), name) == 0) return VECTOR_ELT(list, i);
+    const char* item = CHAR(items[i]);
+    if (item[0] == name[0] && std::strcmp(item, name) == 0) return VECTOR_ELT(list, i);
   }
   return R_NilValue;
 }

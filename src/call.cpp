@@ -31,9 +31,9 @@ DeviceKernel* kernel_for_device(const KernelObject& kernel, const std::shared_pt
 
 }  // namespace
 
-SEXP call_kernel(SEXP kernel, SEXP frame) {
+SEXP call_kernel(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP frame) {
   Keep keep;
-  const KernelObject object(kernel);
+  const KernelObject object(CADR(arguments));
   const Call call = read_call(object, frame, keep);
   const auto context = call.context ? call.context : selected_context();
   Plan plan;
@@ -47,7 +47,10 @@ SEXP call_kernel(SEXP kernel, SEXP frame) {
     plan = plan_call(object, signature, call, keep);
     outcomes = run_fallback(object, plan, keep);
   }
-  return deliver(plan, outcomes, context, call.wants_device_arrays && context);
+  SEXP result = keep(deliver(plan, outcomes, context, call.wants_device_arrays && context));
+  // R prints a value or not by the last thing evaluated.
+  static SEXP invisible = Rf_install("invisible");
+  return Rf_eval(result == R_NilValue ? keep(Rf_lang1(invisible)) : result, R_BaseEnv);
 }
 
 SEXP report_kernel_limits(SEXP kernel, SEXP real) {

@@ -5,8 +5,9 @@
 
 namespace anygpu {
 
-// The arguments are the variables of `frame`.
-SEXP call_kernel(SEXP kernel, SEXP frame);
+// For .External2(), whose one argument is the kernel. The kernel's own are the variables of
+// `frame`.
+SEXP call_kernel(SEXP call, SEXP op, SEXP arguments, SEXP frame);
 SEXP report_kernel_limits(SEXP kernel, SEXP real);
 
 // gpu_output(). It is checked here because loops call it at every launch.

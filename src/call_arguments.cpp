@@ -10,42 +10,51 @@ namespace {
 
 // The values of the dotted arguments that every kernel takes.
 struct Settings {
-  SEXP global;
-  SEXP local;
-  SEXP offset;
-  SEXP gpu;
-  SEXP real;
+  SEXP global = R_NilValue;
+  SEXP local = R_NilValue;
+  SEXP offset = R_NilValue;
+  SEXP gpu = Rf_ScalarLogical(FALSE);
+  SEXP real = R_NilValue;
   SEXP extra_names = nullptr;  // of any arguments that match no parameter
 };
 
+// Base R's functions are called by value, because a parameter may have their names.
 SEXP primitive(const char* name) { return Rf_findFun(Rf_install(name), R_BaseEnv); }
 
+SEXP ask_frame(SEXP function, SEXP frame) {
+  SEXP answer = Rf_eval(PROTECT(Rf_lang1(function)), frame);
+  UNPROTECT(1);
+  return answer;
+}
+
 // All in one visit to R, since this is most of the cost of a small call. The frame protects the
-// values. Base R's functions are called by value, because a parameter may have their names.
+// values.
 Settings evaluate_arguments(SEXP names, SEXP frame, std::vector<Argument>& arguments) {
   static SEXP missing = primitive("missing");
+  static SEXP nargs = primitive("nargs");
   static SEXP dots_length = primitive("...length");
   static const std::array<SEXP, 5> dotted = {Rf_install(".global"), Rf_install(".local"),
                                              Rf_install(".offset"), Rf_install(".gpu"),
                                              Rf_install(".real")};
-  Settings settings{};
+  Settings settings;
   in_r([&] {
-    if (Rf_asInteger(Rf_eval(PROTECT(Rf_lang1(dots_length)), frame)) > 0) {
-      settings.extra_names = Rf_eval(PROTECT(Rf_lang1(primitive("...names"))), frame);
-      UNPROTECT(2);
-      return R_NilValue;
-    }
+    int unread = Rf_asInteger(ask_frame(nargs, frame));
     SEXP question = PROTECT(Rf_lang2(missing, R_NilValue));
     for (size_t i = 0; i < arguments.size(); ++i) {
       SEXP symbol = Rf_installChar(STRING_ELT(names, static_cast<R_xlen_t>(i)));
       SETCADR(question, symbol);
-      if (Rf_asLogical(Rf_eval(question, frame)) == TRUE) continue;
+      if (LOGICAL_ELT(Rf_eval(question, frame), 0) == TRUE) continue;
       arguments[i].form = Argument::Form::object;
       arguments[i].value = Rf_eval(symbol, frame);
+      --unread;
     }
+    UNPROTECT(1);
+    if (unread == 0) return R_NilValue;
     settings = {Rf_eval(dotted[0], frame), Rf_eval(dotted[1], frame), Rf_eval(dotted[2], frame),
                 Rf_eval(dotted[3], frame), Rf_eval(dotted[4], frame)};
-    UNPROTECT(2);
+    if (Rf_asInteger(ask_frame(dots_length, frame)) > 0) {
+      settings.extra_names = ask_frame(primitive("...names"), frame);
+    }
     return R_NilValue;
   });
   return settings;

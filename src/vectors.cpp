@@ -80,7 +80,7 @@ SEXP new_vector(SEXPTYPE type, size_t count) {
   }
   SEXP x = in_r(
       [&] { return Rf_allocVector(type, static_cast<R_xlen_t>(count / numbers_per_item(type))); });
-  prefer_large_pages(writable_values(x).data, bytes);
+  prepare_to_fill(writable_values(x).data, bytes);
   return x;
 }
 

@@ -1,6 +1,5 @@
 #include "array/array.h"
 
-#include <sys/mman.h>
 #include <algorithm>
 #include <cstring>
 #include <vector>
@@ -43,10 +42,6 @@ void Array::read(size_t first, const Values& values) const {
   }
   download(*buffer_, layout_.bytes(first), layout_.bytes(values.count),
            [&](void* staged, size_t offset, size_t bytes) {
-             if (getenv("AG_POP") && bytes > 65536)
-               madvise((void*)((uintptr_t)values.part(count_in(layout_, offset) - first, 0).data &
-                               ~4095UL),
-                       bytes, 23);
              decode(staged, layout_,
                     values.part(count_in(layout_, offset) - first, count_in(layout_, bytes)));
            });

@@ -34,6 +34,9 @@ Context::Context(const Device& device) : device_(device), pool_(*this) {
   context_ =
       create("start", cl::CreateContext, properties.data(), 1U, &device.handle, nullptr, nullptr);
   queue_ = new_queue();
+#ifdef __linux__
+  starts_unasked_ = device.vendor == "NVIDIA";
+#endif
 }
 
 Context::~Context() = default;
@@ -48,19 +51,14 @@ Handle<cl_command_queue> Context::new_queue() const {
 }
 
 void Context::submit() {
-  static const bool noflush = getenv("AG_NOFLUSH");
-  if (!noflush) check(cl::Flush(queue_.get()), "start its work");
+  // NVIDIA's Linux driver starts each command at once, and a flush there adds 0.6 microseconds.
+  if (!starts_unasked_) check(cl::Flush(queue_.get()), "start its work");
   if (++backlog_ >= max_backlog) finish();
 }
 
 void Context::finish() {
   cl_command_queue waiting = queue();
   if (backlog_ == 0) return;
-  if (getenv("AG_FINISH")) {
-    check(cl::Finish(waiting), "finish");
-    backlog_ = 0;
-    return;
-  }
   cl_event event = nullptr;
   check(cl::EnqueueMarkerWithWaitList(waiting, 0, nullptr, &event), "finish its work");
   const Handle<cl_event> marker(event);
@@ -84,10 +82,6 @@ void finish_every_context() {
 }
 
 void wait_for(cl_event event) {
-  if (getenv("AG_WAIT")) {
-    check(cl::WaitForEvents(1, &event), "wait");
-    return;
-  }
   // A driver's own wait can't be interrupted. Short waits spin; a long one sleeps for a small
   // share of what it has already waited, so that it never adds more than that share.
   constexpr double spin_seconds = 2e-3;

@@ -45,6 +45,7 @@ class Context {
   Pool pool_;
   std::vector<std::unique_ptr<Lane>> lanes_;
   int backlog_ = 0;
+  bool starts_unasked_ = false;
 };
 
 // The context of the device with this id, opened at the first call.

@@ -9,17 +9,12 @@
 namespace anygpu {
 namespace {
 
-size_t tune(const char* name, size_t otherwise) {
-  const char* value = getenv(name);
-  return value ? static_cast<size_t>(atol(value)) : otherwise;
-}
-
+// Measured on an H100 with 16 cores. Eight lanes fill its bus on the way up, within 64 MB of pinned
+// memory. Chunks of 256 KB took half as long again as these on 8 MB.
+constexpr size_t max_lanes = 8;
 constexpr size_t slot_bytes = size_t{4} << 20;
+constexpr size_t least_chunk = size_t{1} << 20;
 constexpr size_t chunk_grain = 4096;
-#define max_lanes tune("AG_LANES", 8)
-#define least_bytes_per_lane (tune("AG_LANE_KB", 2048) << 10)
-#define least_chunk (tune("AG_MIN_KB", 512) << 10)
-#define most_chunk (tune("AG_MAX_KB", 4096) << 10)
 
 struct Chunk {
   size_t offset;
@@ -31,11 +26,11 @@ class Transfer {
  public:
   Transfer(const Buffer& buffer, size_t offset, size_t bytes)
       : context_(*buffer.context()), next_(offset), end_(offset + bytes) {
-    if (bytes >= 2 * least_bytes_per_lane) {
+    if (bytes >= 2 * least_chunk) {
       const auto threads = static_cast<size_t>(embedder()->threads());
-      lanes_ = std::min({bytes / least_bytes_per_lane, max_lanes, threads});
+      lanes_ = std::min({bytes / least_chunk, max_lanes, threads});
     }
-    chunk_ = std::clamp(bytes / (4 * lanes_) / chunk_grain * chunk_grain, least_chunk, most_chunk);
+    chunk_ = std::clamp(bytes / (4 * lanes_) / chunk_grain * chunk_grain, least_chunk, slot_bytes);
   }
 
   // One lane's view of the transfer.

@@ -34,17 +34,17 @@ size_t physical_memory() {
 #endif
 }
 
-void prefer_large_pages([[maybe_unused]] void* data, [[maybe_unused]] size_t bytes) {
+void prepare_to_fill([[maybe_unused]] void* data, [[maybe_unused]] size_t bytes) {
 #ifdef MADV_HUGEPAGE
+  constexpr int populate_for_writing = 23;  // MADV_POPULATE_WRITE, which older headers lack
   constexpr size_t large_page = size_t{2} << 20;
-  if (bytes < 2 * large_page || getenv("AG_NOHUGE")) return;
-  if (getenv("AG_WHOLE")) {
-    madvise((void*)((uintptr_t)data & ~4095UL), bytes + 4096, MADV_HUGEPAGE);
-    return;
-  }
-  const size_t skipped = -reinterpret_cast<uintptr_t>(data) % large_page;
-  madvise(static_cast<char*>(data) + skipped, (bytes - skipped) / large_page * large_page,
-          MADV_HUGEPAGE);
+  constexpr size_t many_pages = size_t{128} << 10;
+  if (bytes < many_pages) return;
+  const bool is_large = bytes >= 2 * large_page;
+  const size_t page = is_large ? large_page : static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  const size_t skipped = -reinterpret_cast<uintptr_t>(data) % page;
+  madvise(static_cast<char*>(data) + skipped, (bytes - skipped) / page * page,
+          is_large ? MADV_HUGEPAGE : populate_for_writing);
 #endif
 }
 

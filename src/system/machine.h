@@ -10,8 +10,8 @@ int usable_cores();
 
 size_t physical_memory();
 
-// Asks for large pages under new memory that is about to be filled. Otherwise page faults take most
-// of the time of a download.
-void prefer_large_pages(void* data, size_t bytes);
+// Page faults take most of the time of filling new memory. This asks for large pages under a large
+// block, and for all the pages of a smaller one at once.
+void prepare_to_fill(void* data, size_t bytes);
 
 }  // namespace anygpu
