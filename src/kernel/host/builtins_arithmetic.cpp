@@ -90,7 +90,7 @@ CType generic_type(std::string_view name, const Family& family, const Values& ar
     const CType& other = arguments[i].type;
     if (family.signature[i + 1] == 'g' && !same_type(type, other)) type = common_type(type, other);
   }
-  if (!type.is(Kind::number)) type = promoted(type);
+  if (!type.is(Kind::number) || one_of(name, "mul24 mad24")) type = promoted(type);
   if (family.domain == Domain::floating && type.is_integer()) type = number_type(Scalar::f64);
   const bool fits =
       family.domain == Domain::any || (family.domain == Domain::floating) == type.is_floating();

@@ -53,9 +53,13 @@ char take_code(std::string_view& rest, std::string_view digits, int base, size_t
 
 Value number_literal(std::string_view text, Scalar unsuffixed) {
   const bool is_hexadecimal = one_of(text.substr(0, 2), "0x 0X");
-  if (text.find_first_of(is_hexadecimal ? ".pP" : ".eE") == npos)
-    return integer_literal(std::string(text));
-  return floating_literal(std::string(text), unsuffixed);
+  if (text.find_first_of(is_hexadecimal ? ".pP" : ".eE") != npos) {
+    return floating_literal(std::string(text), unsuffixed);
+  }
+  Value value = integer_literal(std::string(text));
+  if (text.find_first_of("lL") != text.find_last_of("lL"))
+    value.long_long_bits = bits_needed(value);
+  return value;
 }
 
 Value character_literal(std::string_view text) {

@@ -1,5 +1,6 @@
 #include "kernel/host/operators.h"
 
+#include <algorithm>
 #include <array>
 
 #include "kernel/host/refusal.h"
@@ -110,6 +111,43 @@ Value pointer_operation(const Operator& op, const Value& left, const Value& righ
   return call(pointer.type, "advance", {pointer, op.text == "-" ? unary("-", count) : count, size});
 }
 
+Value operate(const Operator& op, const Value& left, const Value& right) {
+  const bool has_vector = left.type.is_vector() || right.type.is_vector();
+  if (left.type.is_pointer() || right.type.is_pointer()) return pointer_operation(op, left, right);
+
+  const bool is_shift = op.family == Family::shift;
+  if ((is_shift || op.family == Family::bitwise) &&
+      !(left.type.is_integral() && right.type.is_integral())) {
+    reject("`", op.text, "` needs integers, not ", describe(left.type), " and ",
+           describe(right.type));
+  }
+  const CType type = is_shift ? promoted(left.type) : common_type(left.type, right.type);
+  const Value a = convert(left, type);
+  const Value b = convert(is_shift ? convert_lanes(right, type.scalar) : right, type);
+  if (a.is_constant() && b.is_constant() && !has_vector) return fold(op, a, b);
+  if (op.family != Family::logical && op.family != Family::comparison) {
+    return call_by_lane(type, op.function, {a, b});
+  }
+  return as_relation(call_by_lane(number_type(Scalar::i32, type.lanes), op.function, {a, b}), type);
+}
+
+// The low 64 bits of a sum, a product or a mask don't depend on the higher ones. Other results do.
+int long_long_bits(std::string_view op, const Value& left, const Value& right) {
+  const int a = bits_needed(left);
+  const int b = bits_needed(right);
+  if (op == "*") return std::min(a + b, 128);
+  if (op == "+") return std::min(std::max(a, b) + 1, 128);
+  if (op == "&") return std::min(a, b);
+  if (one_of(op, "- | ^")) return std::max(a, b);
+  if (op == "<<") {
+    if (left.long_long_bits == 0) return 0;
+    return std::min(a + (right.is_constant() ? static_cast<int>(right.bits[0] & 127U) : 63), 128);
+  }
+  left.require_64_bits();
+  right.require_64_bits();
+  return one_of(op, "/ %") ? a : op == ">>" ? left.long_long_bits : 0;
+}
+
 }  // namespace
 
 int precedence(std::string_view op) {
@@ -128,24 +166,12 @@ Value unary(std::string_view op, const Value& operand) {
                             : integer_constant(type.scalar, 0 - number.bits[0]);
 }
 
-Value binary(std::string_view text, const Value& left, const Value& right) {
-  const Operator& op = *find_operator(text);
-  const bool has_vector = left.type.is_vector() || right.type.is_vector();
-  if (left.type.is_pointer() || right.type.is_pointer()) return pointer_operation(op, left, right);
-
-  const bool is_shift = op.family == Family::shift;
-  if ((is_shift || op.family == Family::bitwise) &&
-      !(left.type.is_integral() && right.type.is_integral())) {
-    reject("`", text, "` needs integers, not ", describe(left.type), " and ", describe(right.type));
+Value binary(std::string_view op, const Value& left, const Value& right) {
+  Value result = operate(*find_operator(op), left, right);
+  if ((left.long_long_bits != 0 || right.long_long_bits != 0) && result.type.is_integer()) {
+    result.long_long_bits = long_long_bits(op, left, right);
   }
-  const CType type = is_shift ? promoted(left.type) : common_type(left.type, right.type);
-  const Value a = convert(left, type);
-  const Value b = convert(is_shift ? convert_lanes(right, type.scalar) : right, type);
-  if (a.is_constant() && b.is_constant() && !has_vector) return fold(op, a, b);
-  if (op.family != Family::logical && op.family != Family::comparison) {
-    return call_by_lane(type, op.function, {a, b});
-  }
-  return as_relation(call_by_lane(number_type(Scalar::i32, type.lanes), op.function, {a, b}), type);
+  return result;
 }
 
 Value as_relation(const Value& truths, const CType& operand) {

@@ -1,4 +1,5 @@
-// Expressions. Operands are evaluated from left to right, as OpenCL's compilers do.
+// Expressions. The order of evaluation is that of OpenCL's compilers: from left to right, but for
+// an assignment.
 #include "kernel/host/builtins.h"
 #include "kernel/host/operators.h"
 #include "kernel/host/parser.h"
@@ -57,11 +58,14 @@ Value Parser::expression() {
 
 Value Parser::assignment() {
   const auto nesting = deeper();
+  const size_t mark = routine_->mark();
   Value left = conditional_expression();
   if (!one_of(cursor_.peek().text, "= += -= *= /= %= &= |= ^= <<= >>=")) return left;
   std::string_view op = cursor_.take().text;
   op.remove_suffix(1);
-  const Value right = operand(assignment());
+  const std::string for_left = routine_->cut(mark);
+  Value right = operand(assignment());
+  run_after(right, for_left);
   return assign(left, op.empty() ? right : binary(op, read(left), right));
 }
 

@@ -20,8 +20,11 @@ size_t part_count(const CType& type) {
 
 std::pair<CType, size_t> part_and_offset(const CType& type, size_t index) {
   if (index >= part_count(type)) reject("too many initializers for ", describe(type));
-  if (type.is(Kind::record))
-    return {type.record->members[index].type, type.record->members[index].offset};
+  if (type.is(Kind::record)) {
+    const Member& member = type.record->members[index];
+    size_of(member.type);  // A flexible array has no room.
+    return {member.type, member.offset};
+  }
   const CType element = type.is(Kind::array) ? *type.target : number_type(type.scalar);
   return {element, index * size_of(element)};
 }
@@ -61,7 +64,7 @@ void Parser::fill_braces(CType& type, size_t offset, std::vector<Piece>& pieces)
   std::vector<Filling> path = {{type, offset, 0}};
   const auto next_part = [&] {
     const auto [part, start] = part_and_offset(path.back().type, path.back().next);
-    if (part.is(Kind::array)) size_of(part);
+
     return Filling{part, path.back().offset + start, 0};
   };
   size_t used = 0;
@@ -187,7 +190,7 @@ void Parser::initialize(const Value& object, const std::vector<Piece>& pieces) {
     return;
   }
   const auto is_constant = [](const Piece& piece) { return piece.value.is_constant(); };
-  const auto in_order = [](const Piece& a, const Piece& b) { return a.offset <= b.offset; };
+  const auto in_order = [](const Piece& a, const Piece& b) { return a.offset < b.offset; };
   const bool uses_table =
       static_cast<size_t>(std::count_if(pieces.begin(), pieces.end(), is_constant)) >
           max_stored_constants &&

@@ -9,7 +9,7 @@ namespace {
 using Kind = CType::Kind;
 using State = Definition::State;
 
-// A bracket costs two or three levels. The deepest nesting needs under 1 MB of stack.
+// A bracket costs two or three levels. The deepest nesting needs under 2 MB of stack.
 constexpr int max_depth = 400;
 
 }  // namespace

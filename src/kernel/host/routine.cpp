@@ -101,6 +101,7 @@ Value Routine::materialize(const Value& value) {
 Value Routine::hold(const Value& value) {
   if (value.is_held || value.type.is(Kind::nothing)) return value;
   Value held = read(materialize(value));
+  held.long_long_bits = value.long_long_bits;
   held.is_held = true;
   return held;
 }

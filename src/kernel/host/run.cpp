@@ -64,7 +64,7 @@ class Launch {
   size_t threads_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point last_check_ = start_;
-  std::atomic<bool> is_alone_{true};
+  bool is_alone_ = true;
   std::atomic<bool> stop_{false};
   std::mutex text_mutex_;
   std::string text_;
@@ -274,7 +274,7 @@ Launch::Launch(const anygpu_host_kernel& kernel, const std::vector<HostArgument>
 std::pair<size_t, size_t> Launch::take_share(size_t wanted) {
   const size_t total = volume(units_);
   const size_t left = total - std::min(next_unit_.load(), total);
-  const size_t share = is_alone_ ? wanted : std::clamp<size_t>(left / (2 * threads_), 1, wanted);
+  const size_t share = std::clamp<size_t>(left / (2 * threads_), 1, wanted);
   const size_t begin = std::min(next_unit_.fetch_add(share), total);
   return {begin, begin + std::min(share, total - begin)};
 }

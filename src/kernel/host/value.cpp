@@ -77,6 +77,11 @@ Value splat(const Value& value, const CType& type) {
 
 double Value::floating() const { return as_double(bits.at(0)); }
 
+void Value::require_64_bits() const {
+  if (long_long_bits > 64)
+    not_covered("128-bit arithmetic, which a literal that ends in LL asks for (write UL or L)");
+}
+
 Value computed(const CType& type, std::string code) {
   Value value;
   value.type = unqualified(type);
@@ -202,8 +207,10 @@ Value vector_of(const CType& type, const Values& lanes) {
 
 Value convert_lanes(const Value& value, Scalar scalar) {
   const CType type = number_type(scalar, value.type.lanes);
+  if (type.is_floating()) value.require_64_bits();
   if (value.type.scalar == scalar) {
     Value same = value;
+    same.long_long_bits = 0;
     same.type = type;
     return same;
   }
@@ -262,6 +269,14 @@ Value truth(const Value& value) {
   }
   return computed(number_type(Scalar::i32),
                   concat("isnotequal(", value.code, ", ", cpp_name(type), "())"));
+}
+
+int bits_needed(const Value& value) {
+  if (value.long_long_bits != 0) return value.long_long_bits;
+  if (!value.is_constant()) return facts(value.type.scalar).digits;
+  int bits = 1;
+  while (bits < 64 && value.bits[0] >> bits != 0) ++bits;
+  return bits;
 }
 
 void write_bytes(const Value& value, char* to) {

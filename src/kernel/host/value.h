@@ -18,6 +18,10 @@ struct Value {
   std::vector<uint64_t> bits;
   bool is_held = false;  // no later statement can change it
 
+  // Compilers give a literal such as 1ULL 128 bits, and the host 64. If this comes from one, how
+  // many bits it may need; what would depend on those past 64 is refused.
+  int long_long_bits = 0;
+
   // For an object. If it also has `code`, that can be assigned to.
   std::string address;
   Variable* variable = nullptr;  // the private variable of which it is all or part
@@ -27,6 +31,7 @@ struct Value {
   bool is_object() const { return !address.empty(); }
   int64_t integer() const { return static_cast<int64_t>(bits.at(0)); }
   double floating() const;
+  void require_64_bits() const;
 };
 
 using Values = std::vector<Value>;
@@ -58,6 +63,9 @@ Value convert_lanes(const Value& value, Scalar scalar);
 Value cast(const Value& value, const CType& type);
 // An int: whether a scalar is not zero.
 Value truth(const Value& value);
+
+// The most bits that an integer may have, its sign aside.
+int bits_needed(const Value& value);
 
 // Writes a constant as memory holds it.
 void write_bytes(const Value& value, char* to);

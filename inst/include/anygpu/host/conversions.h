@@ -5,6 +5,7 @@
 #include "floating.h"
 
 namespace anygpu_host {
+namespace {
 
 // To the nearest even, toward zero, toward plus infinity, toward minus infinity.
 enum Rounding { rte, rtz, rtp, rtn };
@@ -87,6 +88,7 @@ inline u16 to_half(f64 x) {
   return u16(sign_bit | min(bits, away ? infinity : infinity - 1));
 }
 
+}  // namespace
 }  // namespace anygpu_host
 
 #endif

@@ -6,6 +6,7 @@
 #include "integer.h"
 
 namespace anygpu_host {
+namespace {
 
 #define ANYGPU_LIBM_1(name)                                 \
   inline f32 name(f32 x) { return __builtin_##name##f(x); } \
@@ -146,6 +147,7 @@ inline T tanpi(T x) {
   return T(sinpi(f64(x)) / cospi(f64(x)));
 }
 
+}  // namespace
 }  // namespace anygpu_host
 
 #endif

@@ -5,6 +5,7 @@
 #include "operators.h"
 
 namespace anygpu_host {
+namespace {
 
 template <class T>
 ANYGPU_INLINE T min(T a, T b) {
@@ -160,6 +161,7 @@ inline T atomic_max(Ptr target, T value) {
 
 inline void fence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 
+}  // namespace
 }  // namespace anygpu_host
 
 #endif

@@ -1,5 +1,6 @@
 // The one header that translated kernels include: work-items, and their calls into anygpu.
-// It is C++14, and needs nothing from the standard library.
+// It is C++14, and needs no C++ standard header. All in it has internal linkage, so libraries that
+// were built with different versions can be loaded together.
 #ifndef ANYGPU_HOST_KERNEL_H
 #define ANYGPU_HOST_KERNEL_H
 
@@ -29,6 +30,7 @@
 #include "vectors.h"
 
 namespace anygpu_host {
+namespace {
 
 struct Triple {
   u64 x, y, z;
@@ -88,7 +90,7 @@ ANYGPU_INLINE void tick(const Item& it, i32& fuel) {
 
 // Calls step(item, frame) for each work-item. All must stop at the same barrier, or all end.
 template <u64 FrameStride, class Step>
-__attribute__((noinline)) int each_item(const anygpu_host_work* work, const Step step) {
+__attribute__((noinline)) int visit_items(const anygpu_host_work* work, const Step step) {
   Item it{work,
           work->local_memory,
           triple(work->global_size),
@@ -102,21 +104,29 @@ __attribute__((noinline)) int each_item(const anygpu_host_work* work, const Step
   Ptr frame = work->frames;
   int in_any = 0;
   int in_all = ~0;
-  try {
-    for (u64 z = 0; z < size.z; ++z) {
-      for (u64 y = 0; y < size.y; ++y) {
-        for (u64 x = 0; x < size.x; ++x, frame += FrameStride) {
-          it.id = {x, y, z};
-          const int barrier = own_step(it, frame);
-          in_any |= barrier;
-          in_all &= barrier;
-        }
+  for (u64 z = 0; z < size.z; ++z) {
+    for (u64 y = 0; y < size.y; ++y) {
+      for (u64 x = 0; x < size.x; ++x, frame += FrameStride) {
+        it.id = {x, y, z};
+        const int barrier = own_step(it, frame);
+        in_any |= barrier;
+        in_all &= barrier;
       }
     }
+  }
+
+  return in_any == 0 || in_any == in_all ? in_any : int(ANYGPU_HOST_DIVERGED);
+}
+
+// The handler is kept apart because GCC holds no number in a register across a call that may
+// throw to one, which made a dot product's loop four times as slow.
+template <u64 FrameStride, class Step>
+inline int each_item(const anygpu_host_work* work, const Step step) {
+  try {
+    return visit_items<FrameStride>(work, step);
   } catch (const Stopped&) {
     return ANYGPU_HOST_STOPPED;
   }
-  return in_any == 0 || in_any == in_all ? in_any : int(ANYGPU_HOST_DIVERGED);
 }
 
 // Works out the parts of a constant that the translator could not, when the library is loaded.
@@ -155,6 +165,7 @@ inline i32 print(const anygpu_host_work* work, Ptr format, Values... values) {
   return work->runtime->print(work->thread, format, list, sizeof...(Values));
 }
 
+}  // namespace
 }  // namespace anygpu_host
 
 #endif

@@ -5,6 +5,7 @@
 #include "types.h"
 
 namespace anygpu_host {
+namespace {
 
 #define ANYGPU_BINARY(Result, name, expression) \
   template <class T>                            \
@@ -73,6 +74,7 @@ inline T bitselect(T a, T b, T which) {
   return reinterpret<T>(U((reinterpret<U>(a) & ~bits) | (reinterpret<U>(b) & bits)));
 }
 
+}  // namespace
 }  // namespace anygpu_host
 
 #endif

@@ -6,6 +6,7 @@
 #define ANYGPU_INLINE inline __attribute__((always_inline))
 
 namespace anygpu_host {
+namespace {
 
 using i8 = signed char;
 using u8 = unsigned char;
@@ -124,6 +125,7 @@ ANYGPU_INLINE Ptr to_pointer(u64 number) {
   return reinterpret_cast<Ptr>(static_cast<__UINTPTR_TYPE__>(number));
 }
 
+}  // namespace
 }  // namespace anygpu_host
 
 #endif

@@ -5,6 +5,7 @@
 #include "floating.h"
 
 namespace anygpu_host {
+namespace {
 
 // Lanes<f32(f32, i32)>::of<ldexp>(x, n) applies a scalar function to every lane.
 template <class Signature>
@@ -135,6 +136,7 @@ inline Vec<T, I...> normalize(Vec<T, I...> a) {
   return {{a.s[I] / size...}};
 }
 
+}  // namespace
 }  // namespace anygpu_host
 
 #endif

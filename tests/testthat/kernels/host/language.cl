@@ -159,6 +159,22 @@ kernel void integer_traps(global uint *out, global const uint *in) {
   OUT(15) = fold(ULONG_MAX / 3) + INT_MIN / 4 + CHAR_MIN + USHRT_MAX;
 }
 
+static int slot(uint *state) { return next(state) >> 30; }
+
+kernel void generators(global uint *out, global const uint *in) {
+  ulong state = IN(0);
+  state = state * 6364136223846793005ULL + 1442695040888963407ULL;
+  OUT(4) = fold(state ^ (state >> 31) * 0x94D049BB133111EBULL);
+  OUT(5) = (state >> 11) * (1.0 / (1ULL << 53)) * 1000;
+  OUT(6) = IN(1) * 2654435761ULL % 1000003 + fold(state & (1ULL << ID % 64) - 1);
+  uint seed = IN(2);
+  OUT(slot(&seed)) = next(&seed);
+  OUT(7) = mul24((short)seed, (short)300);
+  uint a = 1, b[2] = {IN(3)};
+  a = b[0] = b[0] + 1;
+  OUT(8) = a;
+}
+
 kernel void floating_literals(global double *out, global const double *in) {
   float x = IN(0);
   OUT(0) = x * 0.1;
