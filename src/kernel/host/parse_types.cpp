@@ -123,13 +123,14 @@ Parser::Specifiers Parser::specifiers() {
     } else if (!named && word == "double" && words.size() == 1 && words[0] == "long") {
       cursor_.take();
       named = uncovered_type("`long double`");
-    } else if (named || !words.empty()) {
-      break;
-    } else if (word == "pipe" && find_name(word) == nullptr) {
-      cursor_.take();
-      is_pipe = true;
-    } else if (named = named_type(); !named) {
-      break;
+    } else {
+      if (named || !words.empty()) break;
+      if (find_name(word) == nullptr && cursor_.accept("pipe")) {
+        is_pipe = true;
+        continue;
+      }
+      named = named_type();
+      if (!named) break;
     }
   }
   if (!named && words.empty()) {

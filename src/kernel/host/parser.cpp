@@ -259,7 +259,9 @@ void Parser::translate_body(Definition& definition) {
   for (const auto& [name, label] : body.labels) {
     if (!label.is_placed) reject("there is no label `", name, "`");
   }
-  output_ += line + routine.finish(definition.is_kernel);
+  const std::string text = routine.finish(definition.is_kernel);
+  output_ += line + text;
+  definition.text_bytes = text.size();
   definition.callee = routine.summary();
 }
 
@@ -276,7 +278,7 @@ Value Parser::call_function(Definition& definition, Values arguments) {
   expect_arguments(declared.name, arguments, declared.parameters.size());
   for (size_t i = 0; i < arguments.size(); ++i)
     arguments[i] = convert(arguments[i], declared.parameters[i].type);
-  return routine_->invoke(definition.callee, std::move(arguments));
+  return routine_->invoke(definition.callee, arguments);
 }
 
 }  // namespace anygpu::host

@@ -39,6 +39,7 @@ struct Definition {
   // Once finished: why the host can't run it, or else the rest.
   std::string unsupported;
   Callee callee;
+  size_t text_bytes = 0;
   size_t local_bytes = 0;
   std::vector<size_t> parameter_sizes;
 };

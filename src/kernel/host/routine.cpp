@@ -138,7 +138,7 @@ void Routine::forget_barriers_after(size_t barriers) {
   self_.barriers = barriers;
 }
 
-Value Routine::invoke(const Callee& callee, Values arguments) {
+Value Routine::invoke(const Callee& callee, const Values& arguments) {
   // There is no recursion, so each callee can have a fixed place in this frame.
   const auto [frame, is_new] = callee_frames_.emplace(callee.name, 0);
   if (is_new) frame->second = reserve(callee.frame_bytes, callee.frame_alignment);
@@ -147,7 +147,7 @@ Value Routine::invoke(const Callee& callee, Values arguments) {
   std::string list = concat("it, frame + ", frame->second, waits ? ", inner" : "");
   if (waits && result.is_object()) list += ", " + result.code;
   // A function that waits is given its arguments again each time that it goes on.
-  for (Value& argument : arguments) list += ", " + (waits ? hold(argument) : argument).code;
+  for (const Value& argument : arguments) list += ", " + (waits ? hold(argument) : argument).code;
   const Value made = computed(callee.result, callee.name + "(" + list + ")");
 
   if (callee.ticks) paste("it.fuel = fuel;\n");

@@ -79,7 +79,7 @@ class Routine {
   void barrier();
   // Undoes the barriers of text that was dropped.
   void forget_barriers_after(size_t barriers);
-  Value invoke(const Callee& callee, Values arguments);
+  Value invoke(const Callee& callee, const Values& arguments);
 
   // The function's definition. Call it once, last.
   std::string finish(bool is_kernel);

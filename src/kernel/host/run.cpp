@@ -68,7 +68,7 @@ class Launch {
   std::atomic<bool> stop_{false};
   std::mutex text_mutex_;
   std::string text_;
-  alignas(alignment) std::atomic<size_t> next_unit_{0};
+  std::atomic<size_t> next_unit_{0};
   std::future<void> helpers_;
 };
 

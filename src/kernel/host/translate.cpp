@@ -9,9 +9,11 @@ namespace {
 using host::Definition;
 using host::quote;
 
-// Each barrier up to this many gets its own loop over the work-items, which holds only the stretch
-// of the kernel that follows it. Past that, compiling so many copies costs more than they save.
-constexpr size_t max_separate_loops = 24;
+// Each barrier gets its own loop over the work-items, holding only the stretch of the kernel that
+// follows it. That made a scan 1.8 times as fast, but the compiler starts each loop from a copy of
+// the whole kernel. Past this much text in copies (about half a second of GCC), one loop serves
+// all.
+constexpr size_t max_copied_bytes = 100000;
 
 // Acts on #error and #pragma, and takes each _Pragma out of the tokens.
 host::Dialect read_remarks(const Source& source, Unit& unit) {
@@ -60,7 +62,8 @@ std::string run_function(const Definition& kernel, const std::string& name) {
     return concat("return each_item<", callee.frame_bytes, ">", start, "return ", callee.name,
                   "(it, frame, ", barrier, arguments, "); });\n");
   };
-  if (callee.barriers > max_separate_loops) return text + loop_from("from") + "}\n";
+  if (callee.barriers * kernel.text_bytes > max_copied_bytes)
+    return text + loop_from("from") + "}\n";
   for (size_t barrier = callee.barriers; barrier > 0; --barrier)
     text += concat("if (from == ", barrier, ") ", loop_from(barrier));
   return text + loop_from(0) + "}\n";

@@ -100,14 +100,16 @@ __attribute__((noinline)) int visit_items(const anygpu_host_work* work, const St
           {0, 0, 0},
           full_tank};
   const Triple size = it.size;
+  const u64 first = it.first.x;
   const Step own_step = step;
   Ptr frame = work->frames;
   int in_any = 0;
   int in_all = ~0;
   for (u64 z = 0; z < size.z; ++z) {
     for (u64 y = 0; y < size.y; ++y) {
-      for (u64 x = 0; x < size.x; ++x, frame += FrameStride) {
-        it.id = {x, y, z};
+      // Counting in global ids saves most kernels a register.
+      for (u64 x = first; x != first + size.x; ++x, frame += FrameStride) {
+        it.id = {x - first, y, z};
         const int barrier = own_step(it, frame);
         in_any |= barrier;
         in_all &= barrier;
