@@ -41,7 +41,7 @@ void Record::lay_out(bool packed, size_t stated_alignment) {
     if (uncovered.empty()) uncovered = why_uncovered(member.type);
     if (!uncovered.empty()) return;
     if (member.type.record == this) reject(name, " contains itself");
-    const size_t stated = std::max<size_t>(member.type.stated_alignment, 1);
+    const size_t stated = std::max<size_t>(member.stated_alignment, 1);
     const size_t unit = packed || member.is_packed ? stated : alignment_of(member.type);
     const bool is_flexible = member.type.is(Kind::array) && member.type.count == 0;
     member.offset = is_union ? 0 : round_up(bytes, unit);

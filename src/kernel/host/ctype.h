@@ -46,6 +46,7 @@ struct Member {
   std::string_view name;  // empty for an anonymous struct or union
   CType type;
   bool is_packed = false;
+  size_t stated_alignment = 0;
   size_t offset = 0;
 };
 

@@ -122,8 +122,15 @@ Value pointer_operation(const Operator& op, const Value& left, const Value& righ
   return call(pointer.type, "advance", {pointer, op.text == "-" ? unary("-", count) : count, size});
 }
 
+Value short_circuit(std::string_view op, const Value& left, const Value& right) {
+  if (left.is_constant()) return (left.bits[0] != 0) == (op == "||") ? left : right;
+  return computed(left.type, concat("i32(", left.code, " ", op, " ", right.code, ")"));
+}
+
 Value operate(const Operator& op, const Value& left, const Value& right) {
   const bool has_vector = left.type.is_vector() || right.type.is_vector();
+  if (op.family == Family::logical && !has_vector)
+    return short_circuit(op.text, truth(left), truth(right));
   if (left.type.is_pointer() || right.type.is_pointer()) return pointer_operation(op, left, right);
 
   const bool is_shift = op.family == Family::shift;

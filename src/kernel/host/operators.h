@@ -12,7 +12,7 @@ int precedence(std::string_view op);
 
 // One of + - ~ !
 Value unary(std::string_view op, const Value& operand);
-// For && and ||, an operand must be a vector: on scalars they are a `?:`.
+
 Value binary(std::string_view op, const Value& left, const Value& right);
 
 // Turns the ints of a comparison of `operand`s into its result: in a vector, true is -1.

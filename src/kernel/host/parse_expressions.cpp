@@ -127,7 +127,9 @@ Value Parser::binary_expression(int least_precedence) {
     cursor_.take();
     left = operand(left);
     Deferred right = deferred([&] { return binary_expression(level + 1); });
-    if ((op == "&&" || op == "||") && !left.type.is_vector() && !right.value.type.is_vector()) {
+    const bool may_skip =
+        one_of(op, "&& ||") && !left.type.is_vector() && !right.value.type.is_vector();
+    if (may_skip && !right.statements.empty()) {
       right.value = truth(right.value);
       const Deferred settled{"", int_constant(op == "||")};
       left = op == "||" ? choose(left, settled, right) : choose(left, right, settled);

@@ -201,14 +201,15 @@ void Parser::members(Record& record) {
         one_of(cursor_.peek().text, "struct union") && !cursor_.peek(1).is_word();
     const Specifiers shared = specifiers();
     if (cursor_.accept(";")) {
-      if (may_be_anonymous) record.members.push_back({"", shared.type, false, 0});
+      if (may_be_anonymous) record.members.push_back({"", shared.type, false, 0, 0});
       continue;
     }
     do {
       const Declarator member = declarator(shared);
       if (cursor_.peek() == ":") reject("OpenCL has no bit-fields");
       if (member.name.empty() || member.is_function) cursor_.fail_expecting("a member");
-      record.members.push_back({member.name, member.type, member.attributes.is_packed, 0});
+      record.members.push_back(
+          {member.name, member.type, member.attributes.is_packed, member.attributes.alignment, 0});
     } while (cursor_.accept(","));
     if (cursor_.peek() != "}") cursor_.expect(";");
   }

@@ -78,6 +78,10 @@ void Parser::declaration() {
     if (declared.name.empty()) cursor_.fail_expecting("a name");
     if (shared.is_typedef) {
       if (declared.is_function) reject("OpenCL has no function types");
+      const size_t alignment = declared.attributes.alignment;
+      if (alignment != 0 && declared.type.is_arithmetic() && alignment < size_of(declared.type)) {
+        declared.type = uncovered_type("a typedef that lowers a number's alignment");
+      }
       add_name(declared.name, {declared.type, nullptr, {}, nullptr});
     } else if (!declared.is_function) {
       declare_variable(shared, declared);

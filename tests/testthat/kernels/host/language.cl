@@ -175,6 +175,49 @@ kernel void generators(global uint *out, global const uint *in) {
   OUT(8) = a;
 }
 
+typedef struct {
+  float m[3][3];
+} Matrix;
+typedef struct {
+  float values[200];
+} Large;
+typedef int __attribute__((aligned(16))) Wide;
+
+static Matrix transposed(Matrix a) {
+  Matrix t;
+  for (int i = 0; i < 9; i++) t.m[i % 3][i / 3] = a.m[i / 3][i % 3];
+  return t;
+}
+static Large shifted(Large a, float by) {
+  for (int i = 0; i < 200; i++) a.values[i] += by;
+  return a;
+}
+static float trace(global const float rows[][3]) { return rows[0][0] + rows[1][1] + rows[2][2]; }
+
+kernel void first_slot(global float *out, global const float *in) { OUT(0) = IN(0); }
+
+kernel void aggregates(global float *out, global const float *in) {
+  constant float weights[] = {0.25f, -0.5f, 1e-3f};
+  global const Matrix *matrices = (global const Matrix *)in;
+  first_slot(out, in);
+  OUT(1) = transposed(matrices[ID]).m[0][2] * weights[ID % 3];
+  OUT(2) = trace(matrices[ID].m);
+  Large large = *(global const Large *)(in + ID);
+  OUT(3) = shifted(shifted(large, 1), 2).values[ID % 200] - shifted(large, 5).values[7];
+  OUT(4) = large.values[7];
+  Matrix a = matrices[0], b = matrices[1], c = ID & 1 ? a : b;
+  a = b = c;
+  OUT(5) = a.m[1][1];
+  OUT(6) = sizeof(struct { char c; Wide w; }) +
+           100 * sizeof(struct __attribute__((packed)) { char c; Wide w; });
+  struct Link {
+    struct Link *next;
+    float2 at;
+  } last = {0, (float2)(1, IN(1))}, first = {&last};
+  for (struct Link *link = &first; link; link = link->next) OUT(7) += link->at.y++;
+  OUT(8) = first.next->at.y;
+}
+
 kernel void floating_literals(global double *out, global const double *in) {
   float x = IN(0);
   OUT(0) = x * 0.1;
