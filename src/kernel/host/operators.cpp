@@ -92,14 +92,14 @@ Value fold(const Operator& op, const Value& a, const Value& b) {
   return floating_constant(scalar, fold_arithmetic(op.text, a.floating(), b.floating()));
 }
 
-// As an index, i + 1 need not wrap: it would only do so 2^31 elements away. In 64 bits, the
+// As an index, i + 1 need not wrap: it would only do so 2^31 elements away. Kept apart, the
 // constant becomes part of the address, which made a five-point stencil a fifth faster.
-std::string wide_sum(const Operator& op, const Value& a, const Value& b) {
+void note_addend(Value& sum, std::string_view op, const Value& a, const Value& b) {
   constexpr uint64_t max_addend = 1024;
-  if (!one_of(op.text, "+ -") || !same_type(a.type, number_type(Scalar::i32)) || !b.is_constant() ||
-      b.bits[0] > max_addend)
-    return "";
-  return concat("(i64(", a.code, ") ", op.text, " ", b.code, ")");
+  if (!one_of(op, "+ -") || !same_type(a.type, number_type(Scalar::i32))) return;
+  if (!b.is_constant() || b.bits[0] > max_addend) return;
+  sum.stem = a.code;
+  sum.addend = op == "+" ? b.integer() : -b.integer();
 }
 
 Value pointer_operation(const Operator& op, const Value& left, const Value& right) {
@@ -117,13 +117,24 @@ Value pointer_operation(const Operator& op, const Value& left, const Value& righ
   if (!other.type.is_integer() || !(op.text == "+" || (op.text == "-" && left.type.is_pointer()))) {
     reject("can't apply `", op.text, "` to ", describe(left.type), " and ", describe(right.type));
   }
-  const Value count =
-      other.wide_sum.empty() ? convert(other, offset) : computed(offset, other.wide_sum);
+  // The pointer in between may be outside its array, which is wrong if C++ can see the array.
+  const Space space = pointer.type.target->space;
+  if (other.addend != 0 && (space == Space::global || space == Space::local)) {
+    const Value close = pointer_operation(op, pointer, computed(other.type, other.stem));
+    return pointer_operation(op, close,
+                             integer_constant(Scalar::i64, static_cast<uint64_t>(other.addend)));
+  }
+  const Value count = convert(other, offset);
   return call(pointer.type, "advance", {pointer, op.text == "-" ? unary("-", count) : count, size});
 }
 
 Value short_circuit(std::string_view op, const Value& left, const Value& right) {
   if (left.is_constant()) return (left.bits[0] != 0) == (op == "||") ? left : right;
+  // A guard such as `i > 0 && i < n` is faster as one branch. Only reading memory can fail.
+  constexpr size_t max_cheap_bytes = 80;
+  const bool is_cheap =
+      right.code.size() <= max_cheap_bytes && right.code.find("load") == std::string::npos;
+  if (is_cheap) return call(left.type, op == "||" ? "bit_or" : "bit_and", {left, right});
   return computed(left.type, concat("i32(", left.code, " ", op, " ", right.code, ")"));
 }
 
@@ -145,7 +156,7 @@ Value operate(const Operator& op, const Value& left, const Value& right) {
   if (a.is_constant() && b.is_constant() && !has_vector) return fold(op, a, b);
   if (op.family != Family::logical && op.family != Family::comparison) {
     Value result = call_by_lane(type, op.function, {a, b});
-    result.wide_sum = wide_sum(op, a, b);
+    note_addend(result, op.text, a, b);
     return result;
   }
   return as_relation(call_by_lane(number_type(Scalar::i32, type.lanes), op.function, {a, b}), type);

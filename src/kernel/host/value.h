@@ -22,8 +22,9 @@ struct Value {
   // many bits it may need; what would depend on those past 64 is refused.
   int long_long_bits = 0;
 
-  // If it is an int plus a small constant: that sum, worked out in 64 bits.
-  std::string wide_sum;
+  // If it is an int plus a small constant: the code of that int, and the constant.
+  std::string stem;
+  int64_t addend = 0;
 
   // For an object. If it also has `code`, that can be assigned to.
   std::string address;

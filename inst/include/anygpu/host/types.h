@@ -122,6 +122,7 @@ ANYGPU_INLINE To reinterpret(From value) {
 
 ANYGPU_INLINE u64 to_number(Ptr pointer) { return reinterpret_cast<__UINTPTR_TYPE__>(pointer); }
 ANYGPU_INLINE Ptr to_pointer(u64 number) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel asked for it.
   return reinterpret_cast<Ptr>(static_cast<__UINTPTR_TYPE__>(number));
 }
 

@@ -12,6 +12,14 @@ kernel void stencil(global float *out, global const float *in) {
   out[y * w + x] = sum / 16;
 }
 
+kernel void shifted_indices(global int *out, global const int *in) {
+  int own[3] = {IN(0), IN(1), IN(2)};
+  for (int d = -1; d <= 1; d++) {
+    OUT(0) ^= in[ID + d + 1] >> (d + 1);
+    OUT(1) ^= *(in + 9 - (d - 2)) ^ own[d + 1];
+  }
+}
+
 #define TILE 8
 // launch: global = 16 16
 kernel GROUP(TILE, TILE, 1) void tiled_product(global double *out, global const double *in) {

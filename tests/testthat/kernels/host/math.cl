@@ -64,3 +64,23 @@ kernel void fast_forms(global float *out, global const float *in) {
   OUT(2) = (native_sqrt(size) + half_rsqrt(size) + fast_length(v) + fast_normalize(v).x) / 100;
   OUT(3) = isnan(nan(3u)) + fast_distance(v.xy, v.zw) / 100;
 }
+
+// Every pair of these. A result that is not finite, or is a zero, becomes a code for what it is.
+constant double edges[16] = {0.0, -0.0, 1,   -1,  2,        -2,        0.5, -0.5,
+                             3,   -3,   2.5, -2.5, INFINITY, -INFINITY, 7};
+static double coded(double x) {
+  return isnan(x) ? 1000 : isinf(x) ? copysign(2000.0, x) : x == 0 ? copysign(3000.0, x) : x;
+}
+
+kernel void edge_cases(global double *out, global const double *in) {
+  double x = ID % 16 == 15 ? NAN : edges[ID % 16], y = ID / 16 == 15 ? NAN : edges[ID / 16], whole;
+  int n = ID / 16 - 8, exponent;
+  OUT(0) = coded(powr(x, y)), OUT(1) = coded(pown(x, n)), OUT(2) = coded(rootn(x, n));
+  // Drivers differ in the signs of these zeros.
+  OUT(3) = coded(sinpi(x) + 0.0), OUT(4) = coded(cospi(x) + 0.0), OUT(5) = coded(tanpi(x) + 0.0);
+  OUT(6) = coded(fabs(fract(x, &whole))), OUT(7) = coded(modf(x, &whole));
+  OUT(8) = coded(frexp(x, &exponent)), OUT(9) = coded(sign(x));
+  OUT(10) = coded(fabs(fmax(x, y))), OUT(11) = coded(fabs(minmag(x, y)));
+  OUT(12) = coded(atan2pi(x, y)), OUT(13) = coded(rsqrt(x));
+  OUT(14) = coded(length((double2)(x, 0))), OUT(15) = convert_int_sat(isnan(x) ? 0 : x);
+}
