@@ -1,11 +1,5 @@
 # Gives a named list of the kernel's outputs.
 call_fallback <- function(kernel, arguments, is_output, global) {
-  if (is.null(kernel$fallback)) {
-    abort(
-      "unsupported", "`", kernel$name, "` can't run on the host without `fallback =`. ",
-      "gpu_sitrep() says how to get a device."
-    )
-  }
   names(arguments) <- kernel$parameters
   taken <- names(formals(args(kernel$fallback)))
   arguments <- c(

@@ -1,10 +1,20 @@
 # Checks where a program comes from, and has the compiled code read it.
-read_source <- function(source, file, package, defines, options) {
+read_source <- function(source, file, package, defines, options, caller) {
+  read <- read_from(package_kernels(package), source, file, defines, options)
+  # These packages may have shipped its host code.
+  home <- topenv(caller)
+  packages <- setdiff(c(package, if (isNamespace(home)) getNamespaceName(home)), "base")
+  read$program$packages <- as.character(packages)
+  read$program$key <- paste(c(read$program$key, packages), collapse = " ")
+  read
+}
+
+read_from <- function(package_folder, source, file, defines, options) {
   if (is.null(source) == is.null(file)) abort("argument", "Give one of `source` and `file`.")
   check_argument(is.null(source) || is_text(source), "source", "a character vector of OpenCL C")
   check_argument(is.null(file) || is_text(file), "file", "a character vector of paths")
   check_argument(is.null(options) || is.character(options), "options", "a character vector")
-  folders <- c(package_kernels(package), if (is.null(file)) getwd())
+  folders <- c(package_folder, if (is.null(file)) getwd())
   paths <- if (!is.null(file)) find_files(file, folders)
   text <- if (!is.null(source)) paste(as_bytes(source), collapse = "\n")
   flags <- unlist(strsplit(trimws(options), "[[:space:]]+"))
@@ -32,7 +42,8 @@ package_kernels <- function(package) {
     return(NULL)
   }
   check_argument(is_string(package), "package", "a string")
-  folder <- system.file("kernels", package = package)
+  # A package loaded by pkgload still has its inst folder.
+  folder <- system.file(c("kernels", "inst/kernels"), package = package)[1]
   if (!nzchar(folder)) {
     abort("argument", "The package '", package, "' is not installed, or has no `inst/kernels`.")
   }
@@ -52,6 +63,8 @@ format_defines <- function(defines) {
   }
   is_named <- is.vector(defines) && !is.null(names(defines)) && !anyDuplicated(names(defines))
   check_argument(is_named, "defines", "a list or vector with a different name for each value")
+  # Their order means nothing, so it must not change a program's key.
+  defines <- defines[order(names(defines), method = "radix")]
   unlist(Map(format_define, defines, names(defines)))
 }
 

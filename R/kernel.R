@@ -61,9 +61,16 @@
 #' A kernel runs on the host when that is selected. It also does when the device has no double
 #' precision, and the kernel has a double parameter or can't be built there.
 #'
-#' `fallback` is called by name with those of the kernel's parameters that it has as arguments, as
-#' plain vectors, and with `.global` if it has that. It returns the output, or a named list of all
-#' the outputs. They get the type and shape that the kernel's would have.
+#' The host runs the same source, translated to C++, on `anygpu.threads` threads. A package's
+#' kernels are compiled when it is built; see [use_anygpu()]. Any other is compiled at its first
+#' call and cached, which needs the compiler that R builds packages with. OpenCL 1.2 is covered, but
+#' for images, inline assembly and `half` arithmetic. What is not covered is an
+#' `anygpu_error_unsupported` that names it.
+#'
+#' A `fallback` takes the place of all that. It is called by name with those of the kernel's
+#' parameters that it has as arguments, as plain vectors, and with `.global` if it has that. It
+#' returns the output, or a named list of all the outputs. They get the type and shape that the
+#' kernel's would have.
 #'
 #' @param source A character vector of OpenCL C, joined in order by line breaks.
 #' @param file A character vector of paths, joined in order, in place of `source`.
@@ -102,7 +109,7 @@
 #' @export
 gpu_kernel <- function(source = NULL, file = NULL, package = NULL, name = NULL, outputs = NULL,
                        defines = NULL, options = NULL, fallback = NULL) {
-  read <- read_source(source, file, package, defines, options)
+  read <- read_source(source, file, package, defines, options, parent.frame())
   found <- names(read$kernels)
   if (is.null(name) && length(found) > 1) {
     abort(
@@ -120,7 +127,7 @@ gpu_kernel <- function(source = NULL, file = NULL, package = NULL, name = NULL, 
 #' @export
 gpu_program <- function(source = NULL, file = NULL, package = NULL, outputs = NULL, defines = NULL,
                         options = NULL, fallback = NULL) {
-  read <- read_source(source, file, package, defines, options)
+  read <- read_source(source, file, package, defines, options, parent.frame())
   found <- names(read$kernels)
   by_kernel <- list(outputs = outputs, fallback = fallback)
   for (argument in names(by_kernel)) {

@@ -14,6 +14,8 @@ cache_folder <- function() {
   enc2utf8(path.expand(folder))
 }
 
+scratch_folder <- function() enc2utf8(tempdir(check = TRUE))
+
 collect_garbage <- function(full) gc(verbose = FALSE, full = full)
 
 # Drivers read these variables when they load, and would otherwise break CRAN's rules.

@@ -126,9 +126,16 @@ alone. \code{isnan()} is true for both \code{NA} and \code{NaN}.
 A kernel runs on the host when that is selected. It also does when the device has no double
 precision, and the kernel has a double parameter or can't be built there.
 
-\code{fallback} is called by name with those of the kernel's parameters that it has as arguments, as
-plain vectors, and with \code{.global} if it has that. It returns the output, or a named list of all
-the outputs. They get the type and shape that the kernel's would have.
+The host runs the same source, translated to C++, on \code{anygpu.threads} threads. A package's
+kernels are compiled when it is built; see \code{\link[=use_anygpu]{use_anygpu()}}. Any other is compiled at its first
+call and cached, which needs the compiler that R builds packages with. OpenCL 1.2 is covered, but
+for images, inline assembly and \code{half} arithmetic. What is not covered is an
+\code{anygpu_error_unsupported} that names it.
+
+A \code{fallback} takes the place of all that. It is called by name with those of the kernel's
+parameters that it has as arguments, as plain vectors, and with \code{.global} if it has that. It
+returns the output, or a named list of all the outputs. They get the type and shape that the
+kernel's would have.
 }
 
 \examples{

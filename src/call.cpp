@@ -29,6 +29,27 @@ DeviceKernel* kernel_for_device(const KernelObject& kernel, const std::shared_pt
   return nullptr;
 }
 
+// Without `code` if the kernel has a fallback.
+struct OnHost {
+  HostKernel kernel;
+  const Signature& signature;
+};
+
+OnHost kernel_for_host(const KernelObject& kernel, bool single_precision) {
+  const Signature& scanned = kernel.signature(single_precision);
+  kernel.check_callable(scanned);
+  HostProgram& program = kernel.program().on_host(single_precision);
+  if (kernel.fallback() != R_NilValue) return {{}, program.signature(scanned, nullptr)};
+  auto found = program.shipped(kernel.name(), [&] {
+    return Rcpp::as<std::vector<std::string>>(call_r("host_libraries", {kernel.list()}));
+  });
+  if (!found) {
+    found = program.compiled(kernel.name());
+    call_r("note_not_shipped", {kernel.list(), r_string(program.key())});
+  }
+  return {*found, program.signature(scanned, found->code)};
+}
+
 }  // namespace
 
 SEXP call_kernel(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP frame) {
@@ -42,10 +63,10 @@ SEXP call_kernel(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP frame) {
     plan = plan_call(object, built->signature(), call, keep);
     outcomes = run_on_device(*built, context, plan);
   } else {
-    const Signature& signature = object.signature(call.single_precision);
-    object.check_callable(signature);
+    const auto [host, signature] = kernel_for_host(object, call.single_precision);
     plan = plan_call(object, signature, call, keep);
-    outcomes = run_fallback(object, plan, keep);
+    outcomes = host.code != nullptr ? run_host_code(*host.code, signature, plan, keep)
+                                    : run_fallback(object, plan, keep);
   }
   SEXP result = keep(deliver(plan, outcomes, context, call.wants_device_arrays && context));
   // R prints a value or not by the last thing evaluated.
@@ -56,9 +77,13 @@ SEXP call_kernel(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP frame) {
 SEXP report_kernel_limits(SEXP kernel, SEXP real) {
   const KernelObject object(kernel);
   const bool single_precision = read_real(object, real, false);
-  KernelLimits limits{host_max_group, 1, 0, 0, object.signature(single_precision).required_group};
+  KernelLimits limits;
   if (const DeviceKernel* built = kernel_for_device(object, selected_context(), single_precision)) {
     limits = built->limits();
+  } else {
+    const auto [host, signature] = kernel_for_host(object, single_precision);
+    limits = {host_max_group, 1, host.code != nullptr ? host.code->local_bytes : 0,
+              signature.required_group};
   }
   const Sizes& required = limits.required_group;
   return Rcpp::List::create(

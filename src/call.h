@@ -16,6 +16,8 @@ SEXP make_output(SEXP dim, SEXP fill);
 // Each gives an Outcome for every binding.
 std::vector<Outcome> run_on_device(DeviceKernel& kernel, const std::shared_ptr<Context>& context,
                                    const Plan& plan);
+std::vector<Outcome> run_host_code(const anygpu_host_kernel& kernel, const Signature& signature,
+                                   const Plan& plan, Keep& keep);
 std::vector<Outcome> run_fallback(const KernelObject& kernel, const Plan& plan, Keep& keep);
 
 // Assigns the variables given to gpu_inplace(), and gives the other results: on `context` if

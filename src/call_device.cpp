@@ -19,10 +19,7 @@ Array prepare(const Binding& binding, const std::shared_ptr<Context>& context) {
   if (!on_device) return upload_vector(binding.argument->value, context, binding.layout);
   if (on_device.current().layout() == binding.layout) {
     if (!binding.is_written()) return {};
-    // A logical variable must become an integer one.
-    const bool may_keep = binding.role == Role::in_place && binding.argument->is_own_variable &&
-                          TYPEOF(binding.argument->value) != LGLSXP;
-    if (may_keep && on_device.claim()) return {};
+    if (binding.may_stay_in_place() && on_device.claim()) return {};
   }
   return on_device.current().converted(binding.layout);
 }

@@ -50,6 +50,10 @@ struct Binding {
   bool is_array() const { return role != Role::value && role != Role::local; }
   bool is_result() const { return is_array() && role != Role::input; }
   bool is_written() const { return is_result() || parameter->access.may_write; }
+  // A logical variable must become an integer one.
+  bool may_stay_in_place() const {
+    return role == Role::in_place && argument->is_own_variable && TYPEOF(argument->value) != LGLSXP;
+  }
   size_t size() const { return layout.bytes(count); }
 };
 

@@ -31,8 +31,9 @@ const R_CallMethodDef routines[] = {ROUTINE(as_gpu),          ROUTINE(as_host),
                                     ROUTINE(report_host),     ROUTINE(report_kernel_limits),
                                     ROUTINE(report_memory),   ROUTINE(report_stats),
                                     ROUTINE(select_device),   ROUTINE(selected_device),
-                                    ROUTINE(start_profile),   ROUTINE(start_session),
-                                    ROUTINE(stop_profile),    {nullptr, nullptr, 0}};
+                                    ROUTINE(ship_programs),   ROUTINE(start_profile),
+                                    ROUTINE(start_session),   ROUTINE(stop_profile),
+                                    {nullptr, nullptr, 0}};
 
 const R_ExternalMethodDef externals[] = {{"call_kernel", ROUTINE(call_kernel).fun, 1},
                                          {nullptr, nullptr, 0}};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernel/host/shipping.h"
 #include "system/files.h"
 
 namespace anygpu {
@@ -156,6 +157,14 @@ SEXP read_kernels(SEXP text, SEXP paths, SEXP folders, SEXP defines, SEXP option
   }
   kernels.names() = kernel_names;
   return List::create(Named("program") = save_source(source), Named("kernels") = kernels);
+}
+
+SEXP ship_programs(SEXP programs) {
+  std::vector<Source> sources;
+  for (SEXP saved : List(programs)) sources.push_back(load_source(saved));
+  const Shipment shipment = ship(sources);
+  return List::create(Named("text") = shipment.text, Named("keys") = shipment.keys,
+                      Named("notes") = shipment.notes);
 }
 
 SEXP describe_kernel(SEXP kernel) {

@@ -38,6 +38,8 @@ class KernelObject {
 
 // Gives list(program, kernels). Each of `kernels` has its parameters' names and which are writable.
 SEXP read_kernels(SEXP text, SEXP paths, SEXP folders, SEXP defines, SEXP options);
+// Gives list(text, keys, notes) for a list of saved programs: see Shipment.
+SEXP ship_programs(SEXP programs);
 // Each parameter's declaration and role.
 SEXP describe_kernel(SEXP kernel);
 

@@ -43,6 +43,16 @@ class Session : public Embedder {
 
   std::string cache_folder() override { return utf8(call_r("cache_folder")); }
 
+  std::string scratch_folder() override { return utf8(call_r("scratch_folder")); }
+
+  std::string compile(const std::string& text, const std::string& label) override {
+    Keep keep;
+    SEXP bytes = call_r("compile_host_code", {keep(r_string(text)), r_string(label)});
+    return {RAW(bytes), RAW(bytes) + XLENGTH(bytes)};
+  }
+
+  std::string compiler_identity() override { return utf8(call_r("compiler_identity")); }
+
   void collect_garbage(bool full) override {
     call_r("collect_garbage", {Rf_ScalarLogical(full ? TRUE : FALSE)});
   }

@@ -1,14 +1,31 @@
 #include "vectors.h"
 
 #include <algorithm>
+#include <cstring>
 #include <vector>
 
+#include "system/embedder.h"
 #include "system/machine.h"
+#include "system/threads.h"
 
 namespace anygpu {
 namespace {
 
 size_t numbers_per_item(SEXPTYPE type) { return type == CPLXSXP ? 2 : 1; }
+
+// Calls work(first, length) for parts of `count` numbers, on several threads if they are many.
+template <class Work>
+void in_parts(size_t count, Work work) {
+  constexpr size_t part = slab_count / 8;
+  if (count < 2 * part) return work(0, count);
+  std::atomic<size_t> next{0};
+  const size_t threads = std::min(count / part, static_cast<size_t>(embedder()->threads()));
+  run_on_threads(static_cast<int>(threads), [&](int /*thread*/, const std::atomic<bool>& stop) {
+    for (size_t first = 0; !stop && (first = next.fetch_add(part)) < count;) {
+      work(first, std::min(part, count - first));
+    }
+  });
+}
 
 void get_region(SEXP x, size_t first, const Values& values) {
   const size_t per_item = numbers_per_item(TYPEOF(x));
@@ -114,15 +131,37 @@ SEXP download_vector(const Array& array, SEXPTYPE type) {
 }
 
 void encode_vector(SEXP x, Layout layout, void* encoded) {
-  each_slab(x, [&](size_t first, const Values& values) {
-    encode(values, layout, static_cast<char*>(encoded) + layout.bytes(first));
+  each_slab(x, [&](size_t slab, const Values& values) {
+    in_parts(values.count, [&](size_t first, size_t length) {
+      encode(values.part(first, length), layout,
+             static_cast<char*>(encoded) + layout.bytes(slab + first));
+    });
   });
 }
 
 SEXP decode_vector(const void* encoded, Layout layout, size_t count, SEXPTYPE type) {
-  SEXP x = new_vector(type, count);
-  decode(encoded, layout, writable_values(x));
+  Keep keep;
+  SEXP x = keep(new_vector(type, count));
+  const Values values = writable_values(x);
+  in_parts(count, [&](size_t first, size_t length) {
+    decode(static_cast<const char*>(encoded) + layout.bytes(first), layout,
+           values.part(first, length));
+  });
   return x;
+}
+
+void fill_encoded(SEXP one, Layout layout, void* encoded, size_t count) {
+  const size_t size = facts(layout.scalar).bytes;
+  uint64_t pattern = 0;
+  encode_vector(one, {layout.scalar}, &pattern);
+  in_parts(count, [&](size_t first, size_t length) {
+    char* start = static_cast<char*>(encoded) + layout.bytes(first);
+    const size_t bytes = layout.bytes(length);
+    std::memcpy(start, &pattern, std::min(size, bytes));
+    for (size_t done = size; done < bytes; done *= 2) {
+      std::memcpy(start + done, start, std::min(done, bytes - done));
+    }
+  });
 }
 
 SEXP convert_vector(SEXP x, Layout layout, SEXPTYPE type) {

@@ -32,6 +32,7 @@ Array upload_vector(SEXP x, const std::shared_ptr<Context>& context, Layout layo
 SEXP download_vector(const Array& array, SEXPTYPE type);
 void encode_vector(SEXP x, Layout layout, void* encoded);
 SEXP decode_vector(const void* encoded, Layout layout, size_t count, SEXPTYPE type);
+void fill_encoded(SEXP one, Layout layout, void* encoded, size_t count);
 // The values that `x` would have after a visit to a device as `layout`.
 SEXP convert_vector(SEXP x, Layout layout, SEXPTYPE type);
 

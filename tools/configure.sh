@@ -35,13 +35,33 @@ report "the OpenCL loader" "$loader"
 report "CLBlast" "$blas"
 
 cd src
-objects=$(find . -name '*.cpp' | sed 's|^\./||; s|cpp$|o|' | LC_ALL=C sort | tr '\n' ' ')
-{
-  echo "# Written by tools/configure.sh"
-  echo "CXX_STD = CXX17"
-  echo "PKG_CPPFLAGS = -I. -I../inst/include"
-  echo "PKG_LIBS = $libs"
-  echo "OBJECTS = $objects"
-  echo "all: \$(SHLIB)"
-  echo "\$(OBJECTS): $(find . -name '*.h' | LC_ALL=C sort | tr '\n' ' ')"
-} >"$makevars"
+files() { find "$@" | sed 's|^\./||' | LC_ALL=C sort | tr '\n' ' '; }
+objects_of() { echo "$*" | sed 's/\.cpp/.o/g'; }
+kernels=$(files ../inst/kernels -name '*.cl')
+
+# The package's own kernels are translated by a program that is built first, from the R-free files
+# that read OpenCL C.
+translator=$(objects_of bootstrap/main.cpp system/files.cpp \
+  "$(files kernel/host -name '*.cpp' ! -name run.cpp)" kernel/access.cpp kernel/constant.cpp \
+  kernel/lexer.cpp kernel/macros.cpp kernel/outline.cpp kernel/preprocessor.cpp \
+  kernel/reading.cpp kernel/signature.cpp kernel/source.cpp)
+
+cat >"$makevars" <<MAKEVARS
+# Written by tools/configure.sh
+CXX_STD = CXX17
+PKG_CPPFLAGS = -I. -I../inst/include
+PKG_LIBS = $libs
+OBJECTS = $(objects_of "$(files . -name '*.cpp' ! -path './bootstrap/*')")
+TRANSLATOR = $translator
+
+all: \$(SHLIB)
+
+\$(OBJECTS) bootstrap/main.o: $(files . ../inst/include -name '*.h')
+
+own_kernels.o: anygpu-kernels.inc
+
+anygpu-kernels.inc: \$(TRANSLATOR) $kernels
+	\$(CXX) \$(CXXFLAGS) \$(LDFLAGS) -o bootstrap/translate.exe \$(TRANSLATOR) \$(PKG_LIBS)
+	bootstrap/translate.exe ../inst/kernels anygpu-kernels.inc $kernels
+	rm -f bootstrap/translate.exe
+MAKEVARS

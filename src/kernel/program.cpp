@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "system/files.h"
-
 namespace anygpu {
 namespace {
 
@@ -12,21 +10,6 @@ namespace {
 constexpr size_t max_programs = 256;
 
 }  // namespace
-
-Reading read_program(const Source& source, bool single_precision) {
-  const Unit unit = preprocess(source, assumed_macros(single_precision));
-  return {read_signatures(unit.tokens), unit.uses_library};
-}
-
-std::string content_key(const Source& source) {
-  std::string content = concat(source.roots, " ", source.options, "\n");
-  for (const auto& [name, value] : source.defines) content += concat(name, " ", value, "\n");
-  for (const SourceFile& file : source.files) {
-    content += concat("\n", file.text.size(), " ", file.includes.size(), "\n", file.text);
-    for (const auto& [name, index] : file.includes) content += concat(index, " ", name, "\n");
-  }
-  return concat(fingerprint(content), "-", content.size());
-}
 
 Program::Program(Source source) : source_(std::move(source)) {}
 
@@ -39,6 +22,10 @@ const Reading& Program::reading(bool single_precision) {
 DeviceProgram& Program::on(const std::shared_ptr<Context>& context, bool single_precision) {
   return builds_.try_emplace({context.get(), single_precision}, source_, context, single_precision)
       .first->second;
+}
+
+HostProgram& Program::on_host(bool single_precision) {
+  return host_builds_.try_emplace(single_precision, source_, single_precision).first->second;
 }
 
 std::shared_ptr<Program> find_program(const std::string& key, const std::function<Source()>& load) {

@@ -7,20 +7,10 @@
 #include <string>
 
 #include "kernel/device_program.h"
-#include "kernel/source.h"
+#include "kernel/host_program.h"
+#include "kernel/reading.h"
 
 namespace anygpu {
-
-// The signatures on a device that has what assumed_macros() says. Needs no driver.
-struct Reading {
-  std::vector<Signature> signatures;
-  bool has_real = false;  // it includes the library header
-};
-
-Reading read_program(const Source& source, bool single_precision);
-
-// The same for the same text, defines and options, wherever the files were.
-std::string content_key(const Source& source);
 
 class Program {
  public:
@@ -31,11 +21,13 @@ class Program {
   const Source& source() const { return source_; }
   const Reading& reading(bool single_precision);
   DeviceProgram& on(const std::shared_ptr<Context>& context, bool single_precision);
+  HostProgram& on_host(bool single_precision);
 
  private:
   Source source_;
   std::map<bool, Reading> readings_;
   std::map<std::pair<const Context*, bool>, DeviceProgram> builds_;
+  std::map<bool, HostProgram> host_builds_;
 };
 
 // The program known by `key`, made from `load()` if there is none. The last few hundred are kept.

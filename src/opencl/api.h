@@ -55,7 +55,7 @@ using cl_event = struct _cl_event*;
   X(MAP_READ, 1) X(MAP_WRITE, 2) X(PROGRAM_BINARY_SIZES, 0x1165) X(PROGRAM_BINARIES, 0x1166)      \
   X(PROGRAM_BUILD_LOG, 0x1183) X(KERNEL_WORK_GROUP_SIZE, 0x11B0)                                  \
   X(KERNEL_COMPILE_WORK_GROUP_SIZE, 0x11B1) X(KERNEL_LOCAL_MEM_SIZE, 0x11B2)                      \
-  X(KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, 0x11B3) X(KERNEL_PRIVATE_MEM_SIZE, 0x11B4)         \
+  X(KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, 0x11B3)                                            \
   X(EVENT_COMMAND_EXECUTION_STATUS, 0x11D3)
 
 #define ANYGPU_CL_INFO uint32_t, size_t, void*, size_t*

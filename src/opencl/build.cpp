@@ -92,7 +92,6 @@ DriverKernel::DriverKernel(std::shared_ptr<Context> context, cl_program program,
   ask(limits_.max_group, cl::KERNEL_WORK_GROUP_SIZE);
   ask(limits_.group_multiple, cl::KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE);
   ask(limits_.local_memory, cl::KERNEL_LOCAL_MEM_SIZE);
-  ask(limits_.private_memory, cl::KERNEL_PRIVATE_MEM_SIZE);
   ask(limits_.required_group, cl::KERNEL_COMPILE_WORK_GROUP_SIZE);
 }
 

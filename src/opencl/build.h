@@ -22,7 +22,6 @@ struct KernelLimits {
   size_t max_group = 0;
   size_t group_multiple = 0;
   size_t local_memory = 0;
-  size_t private_memory = 0;
   std::array<size_t, 3> required_group{};  // zeros for none
 };
 

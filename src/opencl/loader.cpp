@@ -22,7 +22,8 @@ bool has_forked = false;
 }  // namespace
 
 Loader bind_loader() {
-  const Library library(loader_name);
+  // Never closed: drivers leave threads running.
+  static const Library& library = *new Library(loader_name);
   if (!library.is_open()) return {"", library.problem()};
   std::string missing;
 #define ANYGPU_BIND(result, name, parameters) \

@@ -18,6 +18,14 @@ class Embedder {
   virtual size_t memory_limit() { return std::numeric_limits<size_t>::max(); }
   // Where built programs are kept; empty for nowhere.
   virtual std::string cache_folder() { return {}; }
+  // Where files may be put for the life of the process.
+  virtual std::string scratch_folder() { return "."; }
+  // The bytes of a shared library built from a C++ file. `label` names it in errors.
+  virtual std::string compile(const std::string& /*text*/, const std::string& /*label*/) {
+    return {};
+  }
+  // All but the text on which compile()'s result depends.
+  virtual std::string compiler_identity() { return {}; }
   // Destroys arrays that nothing refers to: the young ones, or all of them.
   virtual void collect_garbage(bool /*full*/) {}
   // Throws if the user has asked to stop.

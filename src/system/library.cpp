@@ -23,6 +23,10 @@ Library::Library(const std::string& name) {
   }
 }
 
+Library::~Library() {
+  if (is_open()) FreeLibrary(static_cast<HMODULE>(handle_));
+}
+
 Library::AnyFunction* Library::find(const char* name) const {
   return reinterpret_cast<AnyFunction*>(GetProcAddress(static_cast<HMODULE>(handle_), name));
 }
@@ -31,6 +35,10 @@ Library::AnyFunction* Library::find(const char* name) const {
 
 Library::Library(const std::string& name) : handle_(dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL)) {
   if (handle_ == nullptr) problem_ = dlerror();
+}
+
+Library::~Library() {
+  if (is_open()) dlclose(handle_);
 }
 
 Library::AnyFunction* Library::find(const char* name) const {

@@ -1,4 +1,4 @@
-// A shared library, opened at run time and never closed: drivers leave threads running in theirs.
+// A shared library, opened at run time.
 #pragma once
 
 #include <string>
@@ -9,6 +9,9 @@ class Library {
  public:
   // On Windows a bare name is sought in the system folder alone.
   explicit Library(const std::string& name);
+  ~Library();
+  Library(const Library&) = delete;
+  Library& operator=(const Library&) = delete;
 
   bool is_open() const { return handle_ != nullptr; }
   const std::string& problem() const { return problem_; }

@@ -2,9 +2,11 @@ on_device <- function() gpu_device()$type != "host"
 
 skip_without_device <- function() skip_if_not(on_device(), "no OpenCL device is selected")
 
-skip_without_doubles <- function() {
-  skip_without_device()
-  skip_if_not(gpu_device()$double, "the device has no doubles")
+skip_without_doubles <- function() skip_if_not(gpu_device()$double, "the device has no doubles")
+
+local_device <- function(device, frame = parent.frame()) {
+  previous <- gpu_use(device)
+  withr::defer(gpu_use(previous), frame)
 }
 
 # How gpu_stats() changes while `code` runs.

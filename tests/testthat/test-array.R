@@ -63,6 +63,7 @@ test_that("a value that does not fit is an error, from a plain or a device array
 })
 
 test_that("the device converts as the host does", {
+  skip_without_device()
   skip_without_doubles()
   values <- list(
     double = c(NA, NaN, -Inf, -0, 1 / 3, 1e38), float = c(NA, NaN, Inf, 0.5),

@@ -1,5 +1,4 @@
 test_that("an output left out has the shape of the first input", {
-  skip_without_device()
   m <- matrix(1:6, 2)
   expect_identical(axpy(x = m, y = 6:1, a = 2), 2 * m + 6:1)
   expect_identical(axpy(x = numeric(), y = numeric(), a = 2), numeric())
@@ -9,7 +8,6 @@ test_that("an output left out has the shape of the first input", {
 })
 
 test_that("an output starts as zeros unless the kernel is sure to set it", {
-  skip_without_device()
   bodies <- list(
     "if (x[i] > 1) out[i] = 9;" = c(0, 9), "out[i] += x[i];" = 1:2, "out[i] = out[i] + 1;" = c(1, 1),
     "if (i) return; out[i] = 9;" = c(9, 0), "i = 1; if (x[get_global_id(0)] > 1) out[i] = 9;" = c(0, 9),
@@ -20,11 +18,10 @@ test_that("an output starts as zeros unless the kernel is sure to set it", {
     kernel <- each("global int *out, global const int *x", body)
     expect_identical(kernel(x = 1:2), as.integer(bodies[[body]]), label = body)
   }
-  expect_identical(steps_of(axpy(x = 1, y = 1, a = 1)), c("upload", "launch", "download"))
+  expect_false("fill" %in% steps_of(axpy(x = 1, y = 1, a = 1)))
 })
 
 test_that("gpu_output() gives a new array of the parameter's type", {
-  skip_without_device()
   expect_identical(increment(gpu_output(c(2, 2), fill = 4)), matrix(5L, 2, 2))
   expect_identical(each("global float *x", "")(gpu_output(2, NA)), c(NA_real_, NA))
   expect_identical(each("global uchar *x", "x[i] = i;")(gpu_output(2, NULL)), as.raw(0:1))
@@ -35,17 +32,15 @@ test_that("gpu_output() gives a new array of the parameter's type", {
 })
 
 test_that("an array given as an output is copied, with its attributes", {
-  skip_without_device()
   for (x in list(c(a = 1L, b = 2L), as_gpu(c(a = 1L, b = 2L)))) {
     result <- increment(x)
     expect_identical(is_gpu(result), is_gpu(x))
     expect_identical(as_host(list(x, result)), list(c(a = 1L, b = 2L), c(a = 2L, b = 3L)))
   }
-  expect_true(is_gpu(increment(1L, .gpu = TRUE)))
+  expect_identical(is_gpu(increment(1L, .gpu = TRUE)), on_device())
 })
 
 test_that("several outputs come as a named list, and `outputs` makes the rest inputs", {
-  skip_without_device()
   parameters <- "global int *a, global int *b, global int *x"
   body <- "a[i] = x[i] + 1; b[i] = x[i] * 2;"
   expect_identical(each(parameters, body)(0, 0, 5), list(a = 6L, b = 10L, x = 5L))
@@ -54,7 +49,6 @@ test_that("several outputs come as a named list, and `outputs` makes the rest in
 })
 
 test_that("an input with no const is never changed, and is copied only if it might be", {
-  skip_without_device()
   helpers <- c(
     "int get(global int *p, size_t i) { return p[i]; }", "void put(global int *p) { *p = 9; }"
   )
@@ -91,7 +85,6 @@ test_that("gpu_inplace() runs thousands of launches on the same buffers", {
 })
 
 test_that("gpu_inplace() changes no other variable", {
-  skip_without_device()
   sharers <- list(identity, list, unclass, \(x) structure(x, note = 1), \(x) (function(y) y)(x))
   for (share in sharers) {
     x <- as_gpu(integer(100))
@@ -116,7 +109,6 @@ test_that("gpu_inplace() changes no other variable", {
 })
 
 test_that("gpu_inplace() is seen after R has read or written the array", {
-  skip_without_device()
   x <- as_gpu(1:100)
   expect_identical(sum(x), 5050L)
   x[1] <- 0L
@@ -125,7 +117,6 @@ test_that("gpu_inplace() is seen after R has read or written the array", {
 })
 
 test_that("gpu_inplace() updates as x[] <- does", {
-  skip_without_device()
   halve <- each("global float *x", "x[i] /= 2;")
   negate <- each("global float2 *x", "x[i] = -x[i];")
   cases <- list(
@@ -145,7 +136,6 @@ test_that("gpu_inplace() updates as x[] <- does", {
 })
 
 test_that("gpu_inplace() needs a variable that it may change", {
-  skip_without_device()
   x <- locked <- 1L
   lockBinding("locked", environment())
   expect_refusal(gpu_inplace(x[1]), "argument", "name of a variable")
@@ -158,7 +148,6 @@ test_that("gpu_inplace() needs a variable that it may change", {
 })
 
 test_that("a bad argument is named, and the next call works", {
-  skip_without_device()
   add <- each("global int *out, global const int *x, int n", "out[i] = x[i] + n;")
   expect_refusal(add(x = 1), "argument", "`n` \\(int n\\) is missing")
   expect_refusal(add(0, 1, 2, 3), "argument", "too many arguments. It takes \\(out, x, n\\)")

@@ -3,8 +3,7 @@ scale_by <- function(fallback) {
 }
 
 test_that("the host calls the fallback, and the result has the kernel's type and shape", {
-  withr::defer(gpu_use(previous))
-  previous <- gpu_use("host")
+  local_device("host")
   m <- matrix(1:4, 2)
   expect_identical(scale_by(\(by, x) as.vector(by * x))(x = m, by = 2), 2 * m)
   expect_identical(scale_by(\(out, ...) list(out = out + 1))(gpu_output(2, 4), 1:2, 1), c(5, 5))
@@ -15,8 +14,7 @@ test_that("the host calls the fallback, and the result has the kernel's type and
 })
 
 test_that("the host checks arguments, and the fallback's result", {
-  withr::defer(gpu_use(previous))
-  previous <- gpu_use("host")
+  local_device("host")
   expect_refusal(scale_by(\(x) x)(x = 1, by = 2.5), "argument", "`by` has the value 2.5")
   expect_refusal(scale_by(\() 1:3)(x = 1:2, by = 1), "argument", "must give 2 values for `out`, not 3")
   expect_error(scale_by(\() stop("the user's own"))(x = 1, by = 1), "the user's own")
@@ -37,4 +35,12 @@ test_that("a device with no doubles sends only double kernels to the host, and s
     c(unlist(results), said)
   })
   expect_identical(run$value, if (gpu_device()$double) c(1, 2, 3, 0) else c(-1, -2, 3, 1))
+})
+
+test_that("a fallback stands in for what the host can't translate, structs too", {
+  local_device("host")
+  kernel <- each("global Pair *x", "x[i].a = sub_group_reduce_add(1);",
+    before = "typedef struct { int a, b; } Pair;", fallback = \(x) rev(x)
+  )
+  expect_identical(kernel(as.raw(1:16)), as.raw(16:1))
 })

@@ -5,7 +5,6 @@ count_items <- gpu_kernel("
   }")
 
 test_that("exactly .global work-items run, once each", {
-  skip_without_device()
   shapes <- list(1, 257, 1000, 70001, c(257, 263), c(3, 30011), c(300, 2), c(37, 41, 47), c(5, 0))
   for (global in shapes) {
     offset <- seq_along(global)
@@ -19,7 +18,6 @@ test_that("exactly .global work-items run, once each", {
 })
 
 test_that("a launch that the kernel can measure is not split, through helpers too", {
-  skip_without_device()
   kernel <- each("global int *x", "x[i] = size();", before = "int size() { return get_global_size(0); }")
   expect_identical(unique(kernel(gpu_output(70001))), 70001L)
 })
@@ -36,13 +34,11 @@ reduce <- gpu_kernel("
   }")
 
 test_that("groups share local memory", {
-  skip_without_device()
   sums <- reduce(gpu_output(4), 1:128, gpu_local(32), .global = 128, .local = 32)
   expect_identical(sums, as.integer(colSums(matrix(1:128, 32))))
 })
 
 test_that("reqd_work_group_size stands in for .local", {
-  skip_without_device()
   kernel <- gpu_kernel(defines = c(N = 2), "
     __attribute__((reqd_work_group_size(2 * N, 1, 1)))
     kernel void k(global int *x) { x[get_global_id(0)] = get_group_id(0); }")
@@ -52,7 +48,6 @@ test_that("reqd_work_group_size stands in for .local", {
 })
 
 test_that("where a default could be wrong there is none", {
-  skip_without_device()
   expect_refusal(axpy(x = 1:3, y = 1:2, a = 1), "argument", "needs `.global`.* 3 elements .* has 2")
   expect_refusal(count_items(0, 1:4, 1:4), "argument", "needs `.global`.*more than one dimension")
   expect_refusal(reduce(0, 1, gpu_local(1)), "argument", "needs `.global`.*groups")
@@ -65,7 +60,6 @@ test_that("where a default could be wrong there is none", {
 })
 
 test_that("a kernel's neighbours in the source don't change its defaults", {
-  skip_without_device()
   program <- gpu_program("
     kernel void grouped(global int *x) { x[get_group_id(1)] = 1; }
     kernel void plain(global int *x, constant int *table) { x[get_global_id(0)] = table[2]; }")
@@ -73,7 +67,6 @@ test_that("a kernel's neighbours in the source don't change its defaults", {
 })
 
 test_that("a launch beyond its arrays or the device is refused", {
-  skip_without_device()
   run <- function(..., n = 1) reduce(gpu_output(1), integer(2^20), gpu_local(n), ...)
   expect_refusal(run(.global = 10, .local = 4), "argument", "`.local` \\(4\\) must divide .*\\(10\\)")
   expect_refusal(run(.global = 2^20, .local = 2^20), "argument", "too large")

@@ -4,7 +4,6 @@ clean <- paste0(
 )
 
 test_that("files as people save them give the clean file's result", {
-  skip_without_device()
   variants <- list(
     charToRaw(clean), c(as.raw(c(0xEF, 0xBB, 0xBF)), charToRaw(clean)),
     charToRaw(gsub("\n", "\r\n", clean)), charToRaw(gsub("\n", "\r", clean)),
@@ -33,7 +32,6 @@ test_that("what is not a source is refused", {
 })
 
 test_that("files are joined in order, and includes follow C's rules", {
-  skip_without_device()
   folder <- local_files(list(
     first.cl = c("#include \"lib/a.h\"", "#include <lib/a.h>", "#include \"lib\\once.h\""),
     second.cl = c(
@@ -129,7 +127,6 @@ test_that("a define stays a value, and options are the standard flags", {
   expect_refusal(make(defines = list("A=1 -DB" = 1)), "argument", "not a C identifier")
   expect_refusal(make(defines = list(1)), "argument", "`defines`")
   expect_refusal(make(options = "-cl-mad-enable -I/tmp"), "argument", "'-I/tmp'")
-  skip_without_device()
   expect_identical(make(defines = list(A = "\"a -DB=1 'c'\""))(0), 12L)
   expect_refusal(make(defines = list(A = "B -DB=1"))(0), "build", "B")
   flagged <- make(defines = list(A = "1.0"), options = "-cl-single-precision-constant -cl-mad-enable")

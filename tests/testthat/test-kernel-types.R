@@ -1,5 +1,4 @@
 test_that("an output's R type follows from its OpenCL type alone", {
-  skip_without_device()
   types <- c(
     char = "integer", uchar = "raw", short = "integer", "unsigned short" = "integer",
     int = "integer", unsigned = "double", "long int" = "double", ulong = "double", float = "double",
@@ -11,7 +10,6 @@ test_that("an output's R type follows from its OpenCL type alone", {
 })
 
 test_that("values of every size are passed", {
-  skip_without_device()
   kernel <- each(
     "global long *out, char a, ushort b, uint c, long d, float3 e, int2 f",
     "out[0] = a; out[1] = b; out[2] = c; out[3] = d; out[4] = e.z; out[5] = f.y;"
@@ -22,7 +20,6 @@ test_that("values of every size are passed", {
 })
 
 test_that("types are found behind typedefs and macros", {
-  skip_without_device()
   kernel <- each("Out out, IN(Number) x, const Flag n, global const Row *rows", before = c(
     "#define IN(T) __global T const *restrict", "typedef unsigned char Byte, *Unused;",
     "typedef Byte Number;", "typedef __global volatile short *Out;", "typedef int Row[2];",
@@ -32,7 +29,6 @@ test_that("types are found behind typedefs and macros", {
 })
 
 test_that("a struct takes and gives raw bytes, checked against its size", {
-  skip_without_device()
   kernel <- each("global Item *items, struct Step step", before = c(
     "typedef struct { char tag; int count; } Item;", "struct Step { int by[3]; };"
   ), "items[i].count += step.by[2];")
@@ -64,6 +60,7 @@ test_that("an output goes to the next kernel unconverted, even if R can't hold i
 })
 
 test_that("real is double, or float when the device arrays are or on request", {
+  skip_without_device()
   skip_without_doubles()
   size <- each("global int *out, global const real *x, global const real *y", "out[i] = sizeof(real);",
     before = "#include <anygpu.cl>"
@@ -79,7 +76,6 @@ test_that("real is double, or float when the device arrays are or on request", {
 })
 
 test_that("the header tells NA from NaN, and writes it", {
-  skip_without_device()
   kernel <- each("global real *out, global int *flag, global const real *x", "
     out[i] = is_na_real(x[i]) ? 1 : NA_REAL;
     flag[i] = is_na_int(flag[i]) ? 1 : NA_INTEGER;", before = "#include <anygpu.cl>")
@@ -90,6 +86,5 @@ test_that("the header tells NA from NaN, and writes it", {
 })
 
 test_that("the name real is the user's own without the header", {
-  skip_without_device()
   expect_identical(copier("real", before = "typedef char real;")(x = 3), 3L)
 })

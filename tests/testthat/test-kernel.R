@@ -19,7 +19,6 @@ test_that("the design's example gives R's answer", {
 })
 
 test_that("parameters may have the names of R's keywords and functions", {
-  skip_without_device()
   names <- c("in", "repeat", "function", "next", "NA", "TRUE", "_x", "missing", "c", "invisible")
   kernel <- each(
     paste0("global int *list, ", toString(paste("int", names))),
@@ -42,7 +41,6 @@ test_that("kernels are chosen by name", {
 })
 
 test_that("a kernel may have the name of a built-in function", {
-  skip_without_device()
   for (name in c("step", "dot", "rotate")) {
     kernel <- gpu_kernel(sprintf("kernel void %s(global int *x) { x[0] = 4; }", name))
     expect_identical(kernel(0), 4L)
@@ -50,7 +48,6 @@ test_that("a kernel may have the name of a built-in function", {
 })
 
 test_that("a saved kernel runs after its files are gone", {
-  skip_without_device()
   folder <- local_files(list(
     k.cl = c("#include \"n.h\"", "kernel void k(global int *x) { x[0] += N + M; }"),
     n.h = "#define N 10"
@@ -69,7 +66,6 @@ test_that("a kernel saved in format 1 still runs, and a later format is refused"
 })
 
 test_that("a failed build shows the compiler's words at the user's file and line", {
-  skip_without_device()
   folder <- local_files(list(
     "my blur.cl" = c(
       "#include <anygpu.cl>", "#include \"lib/edge.h\"", "kernel void k(global int *x) {",
@@ -86,7 +82,6 @@ test_that("a failed build shows the compiler's words at the user's file and line
 })
 
 test_that("gpu_kernel_info() gives the kernel's limits", {
-  skip_without_device()
   info <- gpu_kernel_info(gpu_kernel("
     kernel __attribute__((reqd_work_group_size(8, 2, 1))) void k(global int *x) {
       local int tile[64];

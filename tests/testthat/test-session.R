@@ -1,5 +1,4 @@
 test_that("loading, listing, building and running print nothing", {
-  skip_without_device()
   run <- in_new_process(env = c(POCL_KERNEL_CACHE = "0"), function() {
     gpu_devices()
     gpu_sitrep()
@@ -13,7 +12,6 @@ test_that("loading, listing, building and running print nothing", {
 })
 
 test_that("a kernel's printf goes to R's console", {
-  skip_without_device()
   kernel <- each("global const int *x", "printf(\"x is %d\\n\", x[i]);")
   expect_setequal(capture.output(kernel(c(4L, 5L))), c("x is 4", "x is 5"))
 })
@@ -44,7 +42,6 @@ cached_files <- list(
 )
 
 test_that("a second process builds nothing, and a changed include builds again", {
-  skip_without_device()
   folder <- local_files(cached_files)
   cache <- withr::local_tempfile()
   expect_identical(run_with_cache(folder, cache), c(2, 1))
@@ -57,13 +54,13 @@ test_that("a second process builds nothing, and a changed include builds again",
 })
 
 test_that("a damaged or unusable cache costs only a build", {
-  skip_without_device()
   folder <- local_files(cached_files)
   cache <- withr::local_tempfile()
   run_with_cache(folder, cache)
   entry <- list.files(cache, recursive = TRUE, full.names = TRUE)
   bytes <- readBin(entry, raw(), file.size(entry))
-  driver <- grepRaw(gpu_device()$driver_version, bytes, fixed = TRUE)
+  maker <- if (on_device()) gpu_device()$driver_version else R.version$platform
+  driver <- grepRaw(maker, bytes, fixed = TRUE)
   flipped <- lapply(c(driver, length(bytes) - 9), \(at) replace(bytes, at, !bytes[at]))
   for (damaged in c(flipped, list(raw(), head(bytes, -100)))) {
     writeBin(damaged, entry)
@@ -77,7 +74,6 @@ test_that("a damaged or unusable cache costs only a build", {
 })
 
 test_that("the cache drops its oldest entries, and nothing that is not its own", {
-  skip_without_device()
   skip_on_cran()
   cache <- withr::local_tempfile()
   dir.create(file.path(cache, "programs"), recursive = TRUE, mode = "0700")

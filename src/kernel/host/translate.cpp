@@ -98,7 +98,8 @@ HostSource translate(const Source& source, bool single_precision) {
     if (!definition.is_kernel || definition.state != Definition::State::finished) continue;
     program.text += kernel_entry(definition, program.kernels.size());
     list += concat("&kernel_", program.kernels.size(), ", ");
-    program.kernels.push_back({std::string(definition.declarator.name), definition.unsupported});
+    program.kernels.push_back({std::string(definition.declarator.name), definition.unsupported,
+                               definition.parameter_sizes});
   }
   program.text += concat("const anygpu_host_kernel* const kernels[] = {", list, "nullptr};\n");
   return program;

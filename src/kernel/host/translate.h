@@ -13,6 +13,7 @@ struct HostSource {
   struct Kernel {
     std::string name;
     std::string unsupported;  // empty, or why the host can't run it, with the user's file and line
+    std::vector<size_t> parameter_sizes;
   };
 
   std::string text;  // to be given to assemble_host_file()

@@ -1,0 +1,2 @@
+// The host code of inst/kernels, which bootstrap/main.cpp writes during the build.
+#include "anygpu-kernels.inc"

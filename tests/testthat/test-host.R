@@ -1,0 +1,101 @@
+# Each kernel in kernels/host takes (out, in): see slots.h there.
+run_corpus_kernel <- function(kernel, global) {
+  declaration <- capture.output(kernel)[3]
+  withr::local_seed(1)
+  input <- if (grepl("float|double", declaration)) {
+    runif(4096, -4, 4)
+  } else {
+    round(runif(4096, 1 - 2^31, 2^31 - 1)) + if (grepl("uint", declaration)) 2^31 else 0
+  }
+  kernel(gpu_output(4096), input, .global = global)
+}
+
+corpus_global <- function(lines, name) {
+  above <- lines[grep(paste0("void ", name, "("), lines, fixed = TRUE) - 1]
+  note <- grep("^// launch: global = ", above, value = TRUE)
+  if (length(note) == 0) 256 else scan(text = sub(".*= ", "", note), quiet = TRUE)
+}
+
+for (file in list.files(test_path("kernels", "host"), "[.]cl$", full.names = TRUE)) {
+  test_that(paste("the host agrees with the device on", basename(file)), {
+    skip_without_device()
+    skip_without_doubles()
+    program <- gpu_program(file = file)
+    for (name in names(program)) {
+      global <- corpus_global(readLines(file), name)
+      expected <- run_corpus_kernel(program[[name]], global)
+      actual <- with_gpu("host", run_corpus_kernel(program[[name]], global))
+      type <- sub("^ *global (\\w+) .*", "\\1", capture.output(program[[name]])[2])
+      tolerance <- c(float = 1e-4, double = 1e-11, int = 0, uint = 0)[[type]]
+      is_close <- actual == expected | abs(actual - expected) <= tolerance * pmax(1, abs(expected))
+      agrees <- is_close %in% TRUE | (is.na(actual) & is.na(expected))
+      expect_identical(unique((which(!agrees) - 1) %% 16), numeric(), label = paste(name, "slots"))
+      expect_gt(length(unique(expected)), 2)
+    }
+  })
+}
+
+test_that("text that C++ reads otherwise has OpenCL's meaning", {
+  local_device("host")
+  kernel <- each("global int *x, int n", "
+    int4 v = (int4)(1, 2, 3, 4), less = v < 3;
+    int new = 'a', class = sizeof('a');
+    x[0] = v.x; x[1] = less.y; x[2] = 1 << n; x[3] = new + class; x[4] = (less ? v : -v).w;
+    x[5] = INT_MAX + n; x[6] = n / (n - 33);")
+  expect_identical(kernel(integer(7), 33, .global = 1)[1:6], c(1L, -1L, 2L, 101L, -4L, -2147483616L))
+})
+
+test_that("what is not covered is named, and the program's other kernels run", {
+  local_device("host")
+  program <- gpu_program(c(
+    "kernel void fine(global int *x) { x[0] = 1; }",
+    "kernel void wave(global int *x) { x[0] = sub_group_reduce_add(1); }"
+  ))
+  expect_refusal(program$wave(0, .global = 1, .local = 1), "unsupported", "<source>:2.*sub_group_reduce_add")
+  expect_identical(program$fine(0), 1L)
+})
+
+test_that("a barrier that only some work-items reach is an error", {
+  local_device("host")
+  kernel <- each("global int *x", "if (i == 1) return; barrier(CLK_LOCAL_MEM_FENCE);")
+  expect_refusal(kernel(1:4, .global = 4, .local = 4), "device", "barrier")
+})
+
+test_that("any number of threads gives the same result", {
+  local_device("host")
+  withr::local_seed(1)
+  x <- sample(1000, 2e6, replace = TRUE) + 0
+  for (threads in c(1, 2, 7)) {
+    withr::local_options(anygpu.threads = threads)
+    expect_true(identical(axpy(gpu_output(2e6, 1), x, x, 2), 3 * x))
+    expect_true(identical(increment(gpu_output(2e6, 5)), rep(6L, 2e6)))
+  }
+})
+
+test_that("an endless kernel can be interrupted, and the next call works", {
+  local_device("host")
+  endless <- each("volatile global int *x", "while (x[i] == 0) {}")
+  endless(1L)
+  withr::defer(setTimeLimit())
+  # A time limit is noticed wherever Ctrl-C is.
+  expect_error({
+    setTimeLimit(elapsed = 0.2)
+    endless(integer(8))
+  }, "time limit")
+  setTimeLimit()
+  expect_identical(endless(1L), 1L)
+})
+
+test_that("with no compiler, anygpu's own kernels run, and others point to fallback", {
+  skip_on_os("windows")
+  makevars <- withr::local_tempfile(lines = paste0("CXX", c("", 11, 14, 17, 20), " = absent-c++"))
+  env <- c(ANYGPU_DEVICE = "host", R_MAKEVARS_USER = makevars)
+  run <- in_new_process(env = env, cache = withr::local_tempfile(), increment, f = function(other) {
+    density <- gpu_kernel(file = "demo/density.cl", package = "anygpu")
+    peak <- \(real) density(gpu_output(1), 0, 0, c(1, 0, 0), 1, 2 * pi, .global = c(1, 1), .real = real)
+    list(c(peak("double"), peak("float")), tryCatch(other(1L), anygpu_error_unsupported = identity))
+  })
+  expect_equal(run$value[[1]], c(1, 1), tolerance = 1e-6)
+  expect_match(conditionMessage(run$value[[2]]), "needs a C\\+\\+ compiler.*`fallback =`")
+  expect_identical(run$printed, character())
+})
