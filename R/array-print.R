@@ -8,7 +8,11 @@ print.gpu_array <- function(x, ...) {
   sides <- if (is.null(dim(x))) length(x) else dim(x)
   shown <- corner_sides(sides)
   cat("<gpu_array> ", place$type, " [", format_sides(sides), "] on ", place$device, "\n", sep = "")
-  print(read_corner(x, sides, shown), ...)
+  tryCatch(
+    print(read_corner(x, sides, shown), ...),
+    # 64-bit integers that R can't hold are still good on the device.
+    anygpu_error_argument = function(error) writeLines(conditionMessage(error))
+  )
   if (any(shown < sides)) {
     cat("Showing [", format_sides(shown), "]. as_host() gives it all.\n", sep = "")
   }

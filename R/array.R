@@ -9,14 +9,17 @@
 #' value like any other: after `y <- x`, nothing done to `y` changes `x`.
 #'
 #' Its class is `gpu_array` and then the plain object's implicit class, unless it had a class of its
-#' own. R copies that class onto plain results, so only `is_gpu()` tells where the values are.
+#' own. R copies that class onto plain results, so only `is_gpu()` tells where the values are. As
+#' for any object with a class, `is.vector()` is `FALSE`, so the few functions that insist on it,
+#' such as [rle()] and [writeBin()], need `as_host()`. So may S4 and vctrs code.
 #'
 #' @param x A double, integer, logical, complex or raw vector, or a list. `as_host()` and
 #'   `is_gpu()` take any object.
 #' @param type A string, or `NULL` for R's own type: the OpenCL type to store, such as `"float"`
 #'   for single precision, `"uint"` or `"float4"`. `NA` survives in `int`, `half`, `float` and
 #'   `double`. A value that does not fit is an error. R sees `uchar` as raw, `int` and the smaller
-#'   types as integer, and the rest as double.
+#'   types as integer, and the rest as double. In a list, vectors that have a class, such as
+#'   factors and times, keep R's own type.
 #' @param ... Device arrays.
 #' @returns `as_gpu()` and `as_host()` give an object of the shape of `x`. `is_gpu()` gives `TRUE`
 #'   or `FALSE`. `gpu_sync()` waits until the devices have finished their work, and gives its first
@@ -49,12 +52,3 @@ gpu_sync <- function(...) {
   .Call(C_finish_work)
   invisible(if (...length() > 0) ..1)
 }
-
-# The implicit class in a gpu_array's class goes out of date when its shape changes.
-renew_class <- function(x) .Call(C_renew_class, x)
-
-#' @export
-`dim<-.gpu_array` <- function(x, value) renew_class(NextMethod())
-
-#' @export
-t.gpu_array <- function(x) t(as_host(x))

@@ -4,7 +4,7 @@
 host_libraries <- function(kernel) {
   packages <- Filter(\(name) requireNamespace(name, quietly = TRUE), kernel$program$packages)
   libraries <- unlist(lapply(packages, getNamespaceInfo, "DLLs"), recursive = FALSE)
-  enc2utf8(vapply(libraries, \(library) library[["path"]], "", USE.NAMES = FALSE))
+  system_path(vapply(libraries, \(library) library[["path"]], "", USE.NAMES = FALSE))
 }
 
 host_headers <- function() system.file("include", "anygpu", package = "anygpu")

@@ -6,7 +6,8 @@
 #' * `gpu_inplace()` has the kernel update the variable `x`, as `x[] <- values` would. So it keeps
 #'   its attributes, its type widens if need be, and inside a function only the function's own `x`
 #'   changes. A device array of the parameter's type is not copied, unless another variable shares
-#'   it.
+#'   it. An array of another type is converted there and back, so a `float` parameter rounds all
+#'   of it.
 #' * `gpu_local()` gives a `local` pointer its memory.
 #'
 #' @param dim A numeric vector: the length, or the dimensions, in elements. With dimensions, a
@@ -39,6 +40,12 @@ gpu_inplace <- function(x) {
   }
   class(variable) <- "gpu_inplace"
   variable
+}
+
+# An assignment, and where to run it, during which the compiled code can see what is shared.
+sharing_question <- function() {
+  scope <- list2env(list(slot = FALSE, routine = C_answer_sharing), parent = baseenv())
+  list(quote(slot[[.Call(routine)]] <- TRUE), scope)
 }
 
 variable_exists <- function(variable) exists(as.character(variable$name), variable$frame)

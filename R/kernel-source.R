@@ -19,7 +19,7 @@ read_from <- function(package_folder, source, file, defines, options) {
   text <- if (!is.null(source)) paste(as_bytes(source), collapse = "\n")
   flags <- unlist(strsplit(trimws(options), "[[:space:]]+"))
   read <- .Call(
-    C_read_kernels, text, paths, enc2utf8(as.character(folders)), format_defines(defines), flags
+    C_read_kernels, text, paths, system_path(as.character(folders)), format_defines(defines), flags
   )
   if (length(read$kernels) == 0) {
     looks_like_path <- length(source) == 1 && grepl("[.]cl$", source, useBytes = TRUE)
@@ -54,18 +54,19 @@ find_files <- function(file, folder) {
   paths <- if (is.null(folder)) path.expand(file) else file.path(folder, file)
   absent <- !utils::file_test("-f", paths)
   if (any(absent)) abort("argument", "Can't find the file '", paths[absent][1], "'.")
-  enc2utf8(paths)
+  system_path(paths)
 }
 
 format_defines <- function(defines) {
   if (length(defines) == 0) {
     return(NULL)
   }
-  is_named <- is.vector(defines) && !is.null(names(defines)) && !anyDuplicated(names(defines))
+  is_named <- is.vector(defines) && is_text(names(defines)) && all(nzchar(names(defines))) &&
+    !anyDuplicated(names(defines))
   check_argument(is_named, "defines", "a list or vector with a different name for each value")
   # Their order means nothing, so it must not change a program's key.
   defines <- defines[order(names(defines), method = "radix")]
-  unlist(Map(format_define, defines, names(defines)))
+  vapply(names(defines), \(name) format_define(defines[[name]], name), "")
 }
 
 format_define <- function(value, name) {

@@ -54,13 +54,14 @@ chosen_device_id <- function() {
   id
 }
 
+is_choice <- function(device) {
+  if (is.numeric(device)) device <- as.character(device)
+  is_string(device) && nzchar(device) && validEnc(device)
+}
+
 match_device <- function(device, origin = NULL) {
   if (inherits(device, "gpu_device")) device <- device$id
-  check_argument(
-    (is.numeric(device) || is.character(device)) && length(device) == 1 && !is.na(device) &&
-      nzchar(device),
-    "device", "one id, type, vendor or part of a name"
-  )
+  check_argument(is_choice(device), "device", "one id, type, vendor or part of a name")
   wanted <- tolower(device)
   # Choosing the host loads no driver.
   if (wanted %in% c("host", "0")) {

@@ -1,5 +1,10 @@
 # What the compiled code asks of the R session.
 
+# A path as the compiled code takes it: UTF-8 on Windows, and elsewhere the system's own bytes.
+system_path <- function(path) {
+  if (.Platform$OS.type == "windows") enc2utf8(path) else enc2native(path)
+}
+
 under_check <- function() nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_"))
 
 cores_are_limited <- function() !Sys.getenv("_R_CHECK_LIMIT_CORES_") %in% c("", "false", "FALSE")
@@ -11,10 +16,10 @@ cache_folder <- function() {
     if (under_check()) folder <- file.path(tempdir(), "anygpu")
   }
   check_argument(is_string(folder), "options(anygpu.cache_dir =)", "the path of a folder")
-  enc2utf8(path.expand(folder))
+  system_path(path.expand(folder))
 }
 
-scratch_folder <- function() enc2utf8(tempdir(check = TRUE))
+scratch_folder <- function() system_path(tempdir(check = TRUE))
 
 collect_garbage <- function(full) gc(verbose = FALSE, full = full)
 

@@ -23,7 +23,8 @@ gpu_sync(...)
 \item{type}{A string, or \code{NULL} for R's own type: the OpenCL type to store, such as \code{"float"}
 for single precision, \code{"uint"} or \code{"float4"}. \code{NA} survives in \code{int}, \code{half}, \code{float} and
 \code{double}. A value that does not fit is an error. R sees \code{uchar} as raw, \code{int} and the smaller
-types as integer, and the rest as double.}
+types as integer, and the rest as double. In a list, vectors that have a class, such as
+factors and times, keep R's own type.}
 
 \item{...}{Device arrays.}
 }
@@ -43,7 +44,9 @@ A device array is still an R vector with its attributes, so any function can rea
 value like any other: after \code{y <- x}, nothing done to \code{y} changes \code{x}.
 
 Its class is \code{gpu_array} and then the plain object's implicit class, unless it had a class of its
-own. R copies that class onto plain results, so only \code{is_gpu()} tells where the values are.
+own. R copies that class onto plain results, so only \code{is_gpu()} tells where the values are. As
+for any object with a class, \code{is.vector()} is \code{FALSE}, so the few functions that insist on it,
+such as \code{\link[=rle]{rle()}} and \code{\link[=writeBin]{writeBin()}}, need \code{as_host()}. So may S4 and vctrs code.
 }
 \examples{
 x <- as_gpu(matrix(rnorm(600), 20))

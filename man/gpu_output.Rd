@@ -34,7 +34,8 @@ These make arguments for a function from \code{\link[=gpu_kernel]{gpu_kernel()}}
 \item \code{gpu_inplace()} has the kernel update the variable \code{x}, as \code{x[] <- values} would. So it keeps
 its attributes, its type widens if need be, and inside a function only the function's own \code{x}
 changes. A device array of the parameter's type is not copied, unless another variable shares
-it.
+it. An array of another type is converted there and back, so a \code{float} parameter rounds all
+of it.
 \item \code{gpu_local()} gives a \code{local} pointer its memory.
 }
 }

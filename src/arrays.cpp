@@ -88,7 +88,7 @@ SEXP vector_to_device(SEXP x, const std::shared_ptr<Context>& context,
                       const std::optional<Element>& asked) {
   const DeviceVector on_device(x);
   const Layout own = on_device ? on_device.current().layout() : Layout{storage_of(TYPEOF(x))};
-  const bool converts = asked && means_its_numbers(x);
+  const bool converts = asked.has_value();
   const Layout layout = converts ? asked->layout() : own;
   const SEXPTYPE type = converts ? r_type_as(x, *asked) : TYPEOF(x);
   const bool is_there = on_device ? on_device.home().context() == context : !context;
@@ -142,7 +142,13 @@ SEXP as_gpu(SEXP x, SEXP type) {
   }
   const auto context = selected_context();
   return naming_misfits("x", [&] {
-    return walk(x, [&](SEXP vector) { return vector_to_device(vector, context, asked); });
+    return walk(x, [&](SEXP vector) {
+      // In a list, `type` is meant for the plain numbers: not for a factor, or the seconds of a
+      // time.
+      const bool is_plain =
+          Rf_isObject(vector) == FALSE || Rf_inherits(vector, gpu_class.data()) == TRUE;
+      return vector_to_device(vector, context, vector == x || is_plain ? asked : std::nullopt);
+    });
   });
 }
 

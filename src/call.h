@@ -13,6 +13,9 @@ SEXP report_kernel_limits(SEXP kernel, SEXP real);
 // gpu_output(). It is checked here because loops call it at every launch.
 SEXP make_output(SEXP dim, SEXP fill);
 
+// Called back by the assignment in sharing_question().
+SEXP answer_sharing();
+
 // Each gives an Outcome for every binding.
 std::vector<Outcome> run_on_device(DeviceKernel& kernel, const std::shared_ptr<Context>& context,
                                    const Plan& plan);

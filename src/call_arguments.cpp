@@ -108,6 +108,20 @@ void recognize_marker(Argument& argument) {
   std::swap(argument.marker, argument.value);
 }
 
+SEXP examined = nullptr;
+bool examined_is_shared = false;
+
+// Byte code counts its hold on a value, as on the first x in `x - update(x)`, only while an
+// assignment such as `x[] <-` is under way. So the question is asked from inside one.
+bool is_shared(SEXP value) {
+  if (MAYBE_SHARED(value)) return true;
+  static SEXP question = nullptr;
+  if (question == nullptr) R_PreserveObject(question = call_r("sharing_question"));
+  examined = value;
+  in_r([] { return Rf_eval(VECTOR_ELT(question, 0), VECTOR_ELT(question, 1)); });
+  return examined_is_shared;
+}
+
 void look_up_variable(Argument& argument, const std::vector<Argument>& all, Keep& keep) {
   SEXP symbol = field(argument.marker, "name");
   SEXP frame = field(argument.marker, "frame");
@@ -124,7 +138,8 @@ void look_up_variable(Argument& argument, const std::vector<Argument>& all, Keep
     fail(Fault::argument, "gpu_inplace() can't change `", name, "`, because it is locked.");
   }
   argument.value = keep(in_r([&] { return Rf_eval(symbol, frame); }));
-  argument.is_own_variable = is_here && R_BindingIsActive(symbol, frame) == FALSE;
+  argument.is_unshared =
+      is_here && R_BindingIsActive(symbol, frame) == FALSE && !is_shared(argument.value);
 }
 
 // Finds the one device of the arrays passed, and whether their floating types are all single.
@@ -156,6 +171,11 @@ void survey_arrays(const KernelObject& kernel, Call& call) {
 }
 
 }  // namespace
+
+SEXP answer_sharing() {
+  examined_is_shared = MAYBE_SHARED(examined);
+  return Rf_ScalarInteger(1);
+}
 
 SEXP make_output(SEXP dim, SEXP fill) {
   const std::vector<size_t> sides = read_counts(dim, 0, Rf_xlength(dim) == 1 ? 0x1p62 : INT_MAX);

@@ -16,8 +16,7 @@ const void* own_memory(const Binding& binding) {
   SEXP value = binding.argument->value;
   if (binding.role == Role::fresh || binding.layout != Layout{storage_of(TYPEOF(value))})
     return nullptr;
-  const bool is_exclusive =
-      binding.may_stay_in_place() && ALTREP(value) == 0 && !MAYBE_SHARED(value);
+  const bool is_exclusive = binding.may_stay_in_place() && ALTREP(value) == 0;
   return !binding.is_written() || is_exclusive ? DATAPTR_OR_NULL(value) : nullptr;
 }
 

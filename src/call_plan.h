@@ -15,9 +15,9 @@ struct Argument {
   enum class Form { missing, object, fresh, in_place, local };
 
   Form form = Form::missing;
-  SEXP value = R_NilValue;       // for gpu_inplace(), the variable's value
-  SEXP marker = R_NilValue;      // what gpu_output(), gpu_inplace() or gpu_local() gave
-  bool is_own_variable = false;  // gpu_inplace() of a variable of the calling frame itself
+  SEXP value = R_NilValue;   // for gpu_inplace(), the variable's value
+  SEXP marker = R_NilValue;  // what gpu_output(), gpu_inplace() or gpu_local() gave
+  bool is_unshared = false;  // gpu_inplace() of a value that only its variable holds
 };
 
 struct Call {
@@ -52,7 +52,7 @@ struct Binding {
   bool is_written() const { return is_result() || parameter->access.may_write; }
   // A logical variable must become an integer one.
   bool may_stay_in_place() const {
-    return role == Role::in_place && argument->is_own_variable && TYPEOF(argument->value) != LGLSXP;
+    return role == Role::in_place && argument->is_unshared && TYPEOF(argument->value) != LGLSXP;
   }
   size_t size() const { return layout.bytes(count); }
 };

@@ -43,8 +43,8 @@ kernels=$(files ../inst/kernels -name '*.cl')
 # that read OpenCL C.
 translator=$(objects_of bootstrap/main.cpp system/files.cpp \
   "$(files kernel/host -name '*.cpp' ! -name run.cpp)" kernel/access.cpp kernel/constant.cpp \
-  kernel/lexer.cpp kernel/macros.cpp kernel/outline.cpp kernel/preprocessor.cpp \
-  kernel/reading.cpp kernel/signature.cpp kernel/source.cpp)
+  kernel/lexer.cpp kernel/macros.cpp kernel/outline.cpp kernel/predefined.cpp \
+  kernel/preprocessor.cpp kernel/reading.cpp kernel/signature.cpp kernel/source.cpp)
 
 cat >"$makevars" <<MAKEVARS
 # Written by tools/configure.sh

@@ -5,7 +5,7 @@
 namespace anygpu {
 namespace {
 
-constexpr int max_call_depth = 16;
+constexpr size_t max_aliases = 256;
 // Bounds the work on each use of a name, so that the whole search stays linear.
 constexpr size_t max_lookaround = 512;
 
@@ -21,73 +21,156 @@ bool AccessFinder::names(size_t at, std::string_view variable) const {
   return tokens_[at] == variable && text(at - 1) != "." && text(at - 1) != "->";
 }
 
-// Whether the lvalue in [begin, end) is assigned, or has its address taken.
-bool AccessFinder::changes(size_t begin, size_t end) const {
+// Whether an operator after the token at `at` is a binary one. A ")" may end a cast, so it is not.
+bool AccessFinder::ends_operand(size_t at) const {
+  const Token& token = tokens_[at];
+  return token.kind == Token::Kind::number || token == "]" ||
+         (token.is_word() && !one_of(token.text, "return else do"));
+}
+
+bool AccessFinder::is_grouped(Span span) const {
+  return text(span.begin - 1) == "(" && text(span.end) == ")" && !ends_operand(span.begin - 2);
+}
+
+// The opening bracket that `at` is inside, if it is near.
+std::optional<size_t> AccessFinder::enclosing_bracket(size_t at, size_t* commas) const {
+  int nesting = 0;
+  for (size_t open = at - 1; open > 0 && at - open <= max_lookaround; --open) {
+    if (one_of(text(open), ") ] }")) ++nesting;
+    if (one_of(text(open), "( [ {") && --nesting < 0) return open;
+    if (commas != nullptr && nesting == 0 && text(open) == ",") ++*commas;
+  }
+  return std::nullopt;
+}
+
+AccessFinder::Span AccessFinder::whole_lvalue(Span span) const {
   while (true) {
-    if (text(end) == "[") {
-      end = closing_bracket(tokens_, end) + 1;
-    } else if (text(end) == "." || text(end) == "->") {
-      end += 2;
-    } else if (text(begin - 1) == "(" && text(end) == ")" && !one_of(text(begin - 2), "if while")) {
-      --begin;
-      ++end;
+    if (text(span.end) == "[") {
+      span.end = closing_bracket(tokens_, span.end) + 1;
+    } else if (text(span.end) == "." || text(span.end) == "->") {
+      span.end += 2;
+    } else if (is_grouped(span)) {
+      span = {span.begin - 1, span.end + 1};
     } else {
+      return span;
+    }
+  }
+}
+
+bool AccessFinder::is_assigned(Span lvalue) const {
+  return one_of(text(lvalue.end), assignments) || one_of(text(lvalue.begin - 1), "++ --");
+}
+
+bool AccessFinder::has_address_taken(Span lvalue) const {
+  return text(lvalue.begin - 1) == "&" && !ends_operand(lvalue.begin - 2);
+}
+
+// Takes in a step, brackets, a cast or an offset, after which it is still a pointer into the array.
+bool AccessFinder::widen(Span& pointer) const {
+  auto& [begin, end] = pointer;
+  if (one_of(text(end), "++ --")) {
+    ++end;
+  } else if (one_of(text(begin - 1), "++ --")) {
+    --begin;
+  } else if (is_grouped(pointer)) {
+    pointer = {begin - 1, end + 1};
+  } else if (text(begin - 1) == ")" && text(begin - 2) == "*") {
+    const auto open = enclosing_bracket(begin - 1);
+    if (!open) return false;
+    begin = *open;
+  } else if (one_of(text(end), "+ - += -=")) {
+    for (const size_t start = end; !one_of(text(end), ") ] , ; ? :"); ++end) {
+      if (end - start > max_lookaround || end >= tokens_.size()) return false;
+      if (one_of(text(end), "( [")) end = closing_bracket(tokens_, end);
+    }
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void AccessFinder::watch(const Function& function, std::string_view name) {
+  if (aliases_.emplace(&function, name).second) waiting_.emplace_back(&function, name);
+}
+
+// For a pointer that is the whole of the argument that starts at `argument`.
+AccessFinder::Use AccessFinder::follow_into_call(size_t argument) {
+  size_t position = 0;
+  const auto open = enclosing_bracket(argument, &position);
+  if (!open || text(*open) != "(" || !ends_operand(*open - 1)) return Use::unknown;
+  const std::string_view callee = text(*open - 1);
+  const auto [first, last] = program_.index.equal_range(callee);
+  for (auto entry = first; entry != last; ++entry) {
+    const Function& function = program_.functions[entry->second];
+    if (position >= function.parameters.size()) return Use::unknown;
+    watch(function, function.parameters[position].name);
+  }
+  const bool reads = starts_with(callee, "vload") ||
+                     one_of(callee, "prefetch printf if while sizeof") ||
+                     (starts_with(callee, "async_work_group") && position == 1);
+  if (first != last || reads) return Use::harmless;
+  const bool writes = starts_with(callee, "atom") || starts_with(callee, "vstore") ||
+                      starts_with(callee, "async_work_group") ||
+                      one_of(callee, "fract frexp lgamma_r modf remquo sincos");
+  return writes ? Use::writes : Use::unknown;
+}
+
+AccessFinder::Use AccessFinder::follow(const Function& function, Span pointer) {
+  if (text(pointer.end) == "=" && pointer.end == pointer.begin + 1 &&
+      one_of(text(pointer.begin - 1), "; { } const restrict")) {
+    return Use::harmless;  // It is made to point elsewhere.
+  }
+  for (size_t steps = 0; steps < max_lookaround; ++steps) {
+    const bool is_indexed = one_of(text(pointer.end), "[ ->");
+    const bool is_starred = text(pointer.begin - 1) == "*" && !one_of(text(pointer.end), "++ --");
+    if (is_starred && !is_indexed && ends_operand(pointer.begin - 2)) {
+      return Use::harmless;  // A pointer can't be multiplied, so this declares it.
+    }
+    if (is_indexed || is_starred) {
+      const Span lvalue = whole_lvalue({pointer.begin - (is_indexed ? 0 : 1), pointer.end});
+      if (is_assigned(lvalue)) return Use::writes;
+      if (!has_address_taken(lvalue)) return Use::harmless;
+      pointer = {lvalue.begin - 1, lvalue.end};
+    } else if (!widen(pointer)) {
       break;
     }
   }
-  if (one_of(text(end), assignments) || one_of(text(begin - 1), "++ --")) return true;
-  if (text(begin - 1) != "&") return false;
-  const Token& left = tokens_[begin - 2];
-  const bool is_operand = left.kind == Token::Kind::number || left == "]" ||
-                          (left.is_word() && !one_of(left.text, "return else do"));
-  return !is_operand;
+  const std::string_view before = text(pointer.begin - 1);
+  const std::string_view after = text(pointer.end);
+  if (one_of(before, "( ,") && one_of(after, ", )")) return follow_into_call(pointer.begin);
+  if (one_of(before, "; { }") && after == ";") return Use::harmless;
+  const size_t target = pointer.begin - 2;
+  const bool is_declared = text(target - 1) == "*" && ends_operand(target - 2);
+  const bool is_variable = is_declared || one_of(text(target - 1), "; { } const restrict");
+  if (before != "=" || !one_of(after, "; ,") || !is_variable) return Use::unknown;
+  watch(function, text(target));
+  return Use::harmless;
 }
 
-// For a pointer at `at` that opens an argument of a call.
-bool AccessFinder::call_may_write(size_t at, size_t body_begin, int depth) {
-  size_t argument = 0;
-  size_t open = at - 1;
-  for (int nesting = 0; nesting > 0 || text(open) != "("; --open) {
-    if (open <= body_begin || at - open > max_lookaround) return true;
-    if (one_of(text(open), ") ] }")) ++nesting;
-    if (one_of(text(open), "( [ {") && --nesting < 0) return true;
-    if (text(open) == "," && nesting == 0) ++argument;
-  }
-  const std::string_view callee = text(open - 1);
-  const auto [first, last] = program_.index.equal_range(callee);
-  if (first == last) return !starts_with(callee, "vload") && callee != "prefetch";
-  return std::any_of(first, last, [&](const auto& entry) {
-    const Function& function = program_.functions[entry.second];
-    return argument >= function.parameters.size() ||
-           may_write(function, function.parameters[argument], depth + 1);
-  });
-}
-
-bool AccessFinder::may_write(const Function& function, const Declared& pointer, int depth) {
-  if (pointer.type.is_const) return false;
+// A pointer to const is trusted unless it is seen to be written through; any other only if every
+// use is seen to be harmless.
+bool AccessFinder::may_write(const Function& kernel, const Declared& array) {
+  const bool if_unknown = !array.type.is_const;
   // An element that is an array, or has one, can become a pointer with no `&`.
-  const bool has_arrays = pointer.type.element.is_struct && program_.has_array_members;
-  if (pointer.type.steps.size() != 1 || has_arrays || depth > max_call_depth) return true;
-  const auto [entry, is_new] = known_.emplace(&pointer, true);
-  if (!is_new) return entry->second;
-  for (size_t at = function.body_begin; at < function.body_end; ++at) {
-    if (!names(at, pointer.name)) continue;
-    bool writes = true;
-    if (text(at + 1) == "[" || text(at + 1) == "->") {
-      writes = changes(at, at + 1);
-    } else if (text(at - 1) == "*") {
-      writes = changes(at - 1, at + 1);
-    } else if (one_of(text(at - 1), "( ,") && one_of(text(at + 1), ", ) +")) {
-      writes = call_may_write(at, function.body_begin, depth);
+  const bool has_arrays =
+      array.type.steps.size() != 1 || (array.type.element.is_struct && program_.has_array_members);
+  if (has_arrays && if_unknown) return true;
+  aliases_.clear();
+  waiting_.clear();
+  for (watch(kernel, array.name); !waiting_.empty();) {
+    if (aliases_.size() > max_aliases) return if_unknown;
+    const auto [function, name] = waiting_.back();
+    waiting_.pop_back();
+    for (size_t at = function->body_begin; at < function->body_end; ++at) {
+      const Use use = names(at, name) ? follow(*function, {at, at + 1}) : Use::harmless;
+      if (use == Use::writes || (use == Use::unknown && if_unknown)) return true;
     }
-    if (writes) return true;
   }
-  return entry->second = false;
+  return false;
 }
 
-// Whether [begin, end) is get_global_id(0), or a variable that holds it up to `straight_end`.
-bool AccessFinder::is_own_id(size_t begin, size_t end, const Function& kernel,
-                             size_t straight_end) const {
+// Whether [begin, end) is get_global_id(0), or a variable that still holds it there.
+bool AccessFinder::is_own_id(size_t begin, size_t end, const Function& kernel) const {
   const auto is_call = [&](size_t at) {
     return std::string(text(at)) + " " + std::string(text(at + 1)) + " " +
                std::string(text(at + 2)) + " " + std::string(text(at + 3)) ==
@@ -96,10 +179,11 @@ bool AccessFinder::is_own_id(size_t begin, size_t end, const Function& kernel,
   if (end == begin + 4) return is_call(begin);
   if (end != begin + 1 || !tokens_[begin].is_word()) return false;
   bool declared = false;
-  for (size_t at = kernel.body_begin; at < straight_end; ++at) {
+  for (size_t at = kernel.body_begin; at < end; ++at) {
     if (!names(at, text(begin))) continue;
     if (declared) {
-      if (changes(at, at + 1)) return false;
+      const Span lvalue = whole_lvalue({at, at + 1});
+      if (is_assigned(lvalue) || has_address_taken(lvalue)) return false;
       continue;
     }
     declared = one_of(text(at - 1), "size_t int uint long ulong unsigned") &&
@@ -112,7 +196,7 @@ bool AccessFinder::is_own_id(size_t begin, size_t end, const Function& kernel,
 
 Access AccessFinder::find(const Function& kernel, const Declared& array) {
   Access access;
-  access.may_write = may_write(kernel, array, 0);
+  access.may_write = array.type.space == Space::global && may_write(kernel, array);
   if (array.type.steps.size() != 1) return access;
 
   size_t straight_end = kernel.body_begin;
@@ -127,8 +211,7 @@ Access AccessFinder::find(const Function& kernel, const Declared& array) {
     if (text(at + 1) != "[") break;  // The pointer itself may move.
     const size_t close = closing_bracket(tokens_, at + 1);
     const bool takes_address = text(at - 1) == "&" || text(at - 2) == "&";
-    if (close >= straight_end || takes_address || !is_own_id(at + 2, close, kernel, close))
-      continue;
+    if (close >= straight_end || takes_address || !is_own_id(at + 2, close, kernel)) continue;
     access.at_own_id = true;
     // A struct's padding and a 3-vector's fourth lane are not assigned, and R can read padding.
     access.overwrites = uses == 1 && one_of(text(at - 1), "; {") && text(close + 1) == "=" &&

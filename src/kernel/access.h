@@ -2,7 +2,8 @@
 // a fill, or catches a mistake; where the text proves nothing, the answer is the cautious one.
 #pragma once
 
-#include <map>
+#include <optional>
+#include <set>
 
 #include "kernel/outline.h"
 
@@ -23,16 +24,34 @@ class AccessFinder {
   Access find(const Function& kernel, const Declared& array);
 
  private:
+  // The tokens [begin, end) of an expression.
+  struct Span {
+    size_t begin;
+    size_t end;
+  };
+  // What becomes of a pointer into the array.
+  enum class Use { harmless, writes, unknown };
+
   std::string_view text(size_t at) const { return at < tokens_.size() ? tokens_[at].text : ""; }
   bool names(size_t at, std::string_view variable) const;
-  bool changes(size_t begin, size_t end) const;
-  bool may_write(const Function& function, const Declared& pointer, int depth);
-  bool call_may_write(size_t at, size_t body_begin, int depth);
-  bool is_own_id(size_t begin, size_t end, const Function& kernel, size_t straight_end) const;
+  bool ends_operand(size_t at) const;
+  bool is_grouped(Span span) const;
+  std::optional<size_t> enclosing_bracket(size_t at, size_t* commas = nullptr) const;
+  Span whole_lvalue(Span span) const;
+  bool is_assigned(Span lvalue) const;
+  bool has_address_taken(Span lvalue) const;
+  bool widen(Span& pointer) const;
+  Use follow(const Function& function, Span pointer);
+  Use follow_into_call(size_t argument);
+  void watch(const Function& function, std::string_view name);
+  bool may_write(const Function& kernel, const Declared& array);
+  bool is_own_id(size_t begin, size_t end, const Function& kernel) const;
 
   const Tokens& tokens_;
   const Outline& program_;
-  std::map<const Declared*, bool> known_;
+  // The variables that may point into the array, and those of them still to be followed.
+  std::set<std::pair<const Function*, std::string_view>> aliases_;
+  std::vector<std::pair<const Function*, std::string_view>> waiting_;
 };
 
 }  // namespace anygpu

@@ -19,6 +19,15 @@ std::string probe_kernel(const std::string& statements) {
                 "}\n");
 }
 
+// Sets anygpu_facts[at] to whether one of Unit::compiler_names holds, and the next to its value.
+std::string question(const std::string& name, bool needs_value, size_t at) {
+  const bool is_call = name[0] == '(';
+  const std::string defined = is_call ? name.substr(1, name.find_first_of("( ", 1) - 1) : name;
+  return concat("anygpu_facts[", at, "] = anygpu_facts[", at + 1, "] = 0;\n#ifdef ", defined,
+                "\n#if ", is_call ? name : "1", "\nanygpu_facts[", at, "] = 1;\nanygpu_facts[",
+                at + 1, "] = ", needs_value ? name : "0", " + 0;\n#endif\n#endif\n");
+}
+
 std::vector<int32_t> run_probe(const std::shared_ptr<Context>& context, cl_program program,
                                size_t count) {
   std::vector<int32_t> answers(count);
@@ -97,13 +106,7 @@ Unit DeviceProgram::preprocess_as_compiler(bool single_precision) {
     std::string statements;
     for (const auto& [name, needs_value] : unit.compiler_names) {
       if (asked.count(name) != 0 && (asked[name] || !needs_value)) continue;
-      const size_t at = 2 * questions.size();
-      statements += concat("anygpu_facts[", at, "] = 0;\n#ifdef ", name, "\nanygpu_facts[", at,
-                           "] = 1;\n#endif\nanygpu_facts[", at + 1, "] = 0;\n");
-      if (needs_value) {
-        statements +=
-            concat("#ifdef ", name, "\nanygpu_facts[", at + 1, "] = ", name, " + 0;\n#endif\n");
-      }
+      statements += question(name, needs_value, 2 * questions.size());
       questions.emplace_back(name, asked[name] = needs_value);
     }
     if (questions.empty()) return unit;
@@ -114,7 +117,8 @@ Unit DeviceProgram::preprocess_as_compiler(bool single_precision) {
     for (size_t i = 0; i < questions.size(); ++i) {
       const auto& [name, needs_value] = questions[i];
       // A macro defined as itself counts as defined and changes nothing.
-      macros[name] = needs_value ? std::to_string(answers[2 * i + 1]) : name;
+      macros.emplace(name, name);
+      if (needs_value) macros[name] = std::to_string(answers[2 * i + 1]);
       if (answers[2 * i] == 0) macros.erase(name);
     }
   }

@@ -59,7 +59,9 @@ bool Lexer::skip_blank() {
     } else if (starts_with(rest, "//")) {
       at_ += std::min(rest.find('\n'), rest.size());
     } else if (starts_with(rest, "/*")) {
-      at_ += std::min(rest.find("*/", 2), rest.size() - 2) + 2;
+      const size_t end = rest.find("*/", 2);
+      if (end == std::string_view::npos) open_comment_ = line_here();
+      at_ += std::min(end, rest.size() - 2) + 2;
     } else {
       break;
     }
@@ -138,15 +140,16 @@ std::string spell(const Tokens& tokens, size_t begin, size_t end) {
   return text;
 }
 
-size_t closing_bracket(const Tokens& tokens, size_t open) {
+size_t closing_bracket(const Tokens& tokens, size_t open, size_t end) {
+  end = std::min(end, tokens.size());
   const std::string_view opener = tokens[open].text;
   const std::string_view closer = opener == "(" ? ")" : opener == "[" ? "]" : "}";
   size_t depth = 0;
-  for (size_t i = open; i < tokens.size(); ++i) {
+  for (size_t i = open; i < end; ++i) {
     if (tokens[i] == opener) ++depth;
     if (tokens[i] == closer && --depth == 0) return i;
   }
-  return tokens.size();
+  return end;
 }
 
 bool one_of(std::string_view word, std::string_view words) {

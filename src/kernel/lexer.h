@@ -43,6 +43,9 @@ class Lexer {
   // The next line that has tokens; false at the end.
   bool next(Line& line);
 
+  // The line of a block comment that ran to the end of the text, or 0.
+  int32_t open_comment() const { return open_comment_; }
+
  private:
   int32_t line_here();
   bool skip_blank();
@@ -53,6 +56,7 @@ class Lexer {
   size_t at_ = 0;
   size_t lines_passed_ = 0;
   int32_t file_;
+  int32_t open_comment_ = 0;
 };
 
 // The tokens of a short text, as if they stood at `place`.
@@ -61,8 +65,9 @@ Tokens tokenize(std::string_view text, const Token& place, TextStore& store);
 // Tokens as text, with a space wherever the source had one or two tokens would merge.
 std::string spell(const Tokens& tokens, size_t begin, size_t end);
 
-// The index of the bracket that closes the one at `open`, or tokens.size() if none does.
-size_t closing_bracket(const Tokens& tokens, size_t open);
+// The index of the bracket that closes the one at `open`, or if none does before `end`, that or
+// tokens.size().
+size_t closing_bracket(const Tokens& tokens, size_t open, size_t end = SIZE_MAX);
 
 // Whether `word` is among the space-separated `words`.
 bool one_of(std::string_view word, std::string_view words);

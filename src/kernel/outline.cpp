@@ -62,18 +62,26 @@ class Scanner {
     size_t begin = 0;
     size_t parameters = 0;  // the last "(" that follows a name; 0 for none
     bool initialized = false;
+    size_t next_kernel = 0;
     for (size_t at = 0; at < tokens_.size(); ++at) {
       const Token& token = tokens_[at];
+      // A missing ";" or bracket must not hide the next kernel: only a build can explain it.
+      if (at >= next_kernel) {
+        next_kernel = find(at + 1, tokens_.size(), "kernel __kernel");
+        if (initialized || parameters != 0) begin = at;
+        parameters = 0;
+        initialized = false;
+      }
       if (is_attribute(token) && at + 1 < tokens_.size()) {
-        at = closing_bracket(tokens_, at + 1);
+        at = close(at + 1, next_kernel);
         continue;
       }
       initialized = initialized || token == "=";
       const size_t open = at;
       if (token == "(" && at > begin && tokens_[at - 1].is_word()) parameters = at;
-      if (opens(token)) at = closing_bracket(tokens_, at);
+      if (opens(token)) at = close(at, next_kernel);
       const bool is_body = token == "{" && parameters != 0 && !initialized;
-      if (is_body) add_function(begin, parameters, open, at);
+      if (is_body) add_function(begin, parameters, open, std::max(at, open + 1));
       if (token == "{" && !is_body && !initialized) {
         outline_.has_array_members = outline_.has_array_members || has_array(open, at);
       }
@@ -91,6 +99,13 @@ class Scanner {
   size_t find(size_t begin, size_t end, std::string_view words) const {
     while (begin < end && !one_of(tokens_[begin].text, words)) ++begin;
     return begin;
+  }
+
+  // The bracket that closes `open`; or if none does before `end`, the last token of its own.
+  size_t close(size_t open, size_t end) const {
+    const size_t closing = closing_bracket(tokens_, open, end);
+    if (closing < end) return closing;
+    return (tokens_[open] == "{" ? end : find(open, end, "{")) - 1;
   }
 
   bool has_array(size_t begin, size_t end) const {
@@ -232,7 +247,7 @@ class Scanner {
     }
   }
 
-  void add_function(size_t begin, size_t parameters, size_t open, size_t close) {
+  void add_function(size_t begin, size_t parameters, size_t open, size_t end) {
     Function function;
     function.place = tokens_[parameters - 1];
     function.name = function.place.text;
@@ -240,9 +255,9 @@ class Scanner {
     function.required_group = required_group(begin, open);
     if (function.required_group.empty()) function.required_group = prototypes_[function.place.text];
     function.body_begin = open + 1;
-    function.body_end = close;
+    function.body_end = end;
     for (const auto& [first, last] :
-         split_at_commas(tokens_, parameters + 1, closing_bracket(tokens_, parameters))) {
+         split_at_commas(tokens_, parameters + 1, closing_bracket(tokens_, parameters, open))) {
       size_t at = first;
       const Type specifiers = read_specifiers(at, last);
       Declared declared = declare(specifiers, at, last);

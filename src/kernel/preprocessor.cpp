@@ -18,7 +18,8 @@ constexpr std::string_view standard_macros =
     "kernel_exec(size, type) __kernel\n";
 
 bool only_compiler_defines(std::string_view name) {
-  for (const char* prefix : {"_", "cl_", "cles_", "CL_", "CLK_", "FP_", "FLT_", "DBL_", "POCL_"}) {
+  for (const char* prefix :
+       {"_", "cl_", "cles_", "CL_", "CLK_", "FP_", "FLT_", "DBL_", "HALF_", "M_", "POCL_"}) {
     if (starts_with(name, prefix)) return true;
   }
   return false;
@@ -30,12 +31,23 @@ class LineCopier {
   LineCopier(std::string_view text, int file, std::string& output)
       : rest_(text), file_(file), output_(output) {}
 
-  void copy_before(int32_t line) {
+  // Call at the start of the file, and after another file's lines.
+  void resume() {
     // The line break stops a backslash at the end of the last file from joining this to it.
     output_ += concat("\n#line ", next_, " \"", file_alias(file_), "\"\n");
-    output_ += take_before(line);
   }
 
+  // Copies the lines before `line`, or as many empty ones.
+  void copy_before(int32_t line, bool as_they_are) {
+    const std::string_view lines = take_before(line);
+    if (as_they_are) {
+      output_ += lines;
+    } else {
+      output_.append(static_cast<size_t>(std::count(lines.begin(), lines.end(), '\n')), '\n');
+    }
+  }
+
+ private:
   std::string_view take_before(int32_t line) {
     size_t end = 0;
     for (; next_ < line && end < rest_.size(); ++next_) {
@@ -46,7 +58,6 @@ class LineCopier {
     return lines;
   }
 
- private:
   std::string_view rest_;
   int file_;
   int32_t next_ = 1;
@@ -55,13 +66,17 @@ class LineCopier {
 
 class Preprocessor {
  public:
-  Preprocessor(const Source& source, const std::function<void(int, const std::string&)>& hook)
-      : source_(source), before_include_(hook), macros_(source, *unit_.store) {}
+  Preprocessor(const Source& source, const CompilerMacros& compiler_macros,
+               const std::function<void(int, const std::string&)>& hook)
+      : source_(source),
+        compiler_macros_(compiler_macros),
+        before_include_(hook),
+        macros_(source, *unit_.store) {}
 
-  Unit run(const CompilerMacros& compiler_macros) {
+  Unit run() {
     std::string predefined(standard_macros);
     std::string defines;
-    for (const auto& [name, value] : compiler_macros) predefined += concat(name, " ", value, "\n");
+    for (const auto& [name, value] : compiler_macros_) predefined += concat(name, " ", value, "\n");
     for (const auto& [name, value] : source_.defines) {
       defines += concat("#define ", name, " ", value, "\n");
     }
@@ -72,12 +87,14 @@ class Preprocessor {
       read(static_cast<int>(root), source_.files[root].text, 0);
     }
     flush();
-    for (const std::string& name : unit_.defined_names) unit_.compiler_names.erase(name);
+    if (!branches_.empty())
+      fail(Fault::build, source_.place(branches_.back().start), ": this #if has no #endif.");
     return std::move(unit_);
   }
 
  private:
   struct Branch {
+    Token start;
     bool active;
     bool settled;  // no later #elif or #else can be taken
   };
@@ -98,6 +115,7 @@ class Preprocessor {
     }
     Lexer lexer(text, file, *unit_.store);
     LineCopier copier(text, file, unit_.text);
+    copier.resume();
     for (Line line; lexer.next(line);) {
       const Tokens& tokens = line.tokens;
       if (tokens[0] != "#") {
@@ -107,7 +125,11 @@ class Preprocessor {
       if (tokens.size() == 1) continue;
       const Token& directive = tokens[1];
       const Tokens operands(tokens.begin() + 2, tokens.end());
-      if (branch(directive, operands) || !active()) continue;
+      copier.copy_before(line.first, active());
+      if (branch(directive, operands) || !active()) {
+        copier.copy_before(line.last + 1, false);
+        continue;
+      }
       if (directive == "pragma" || directive == "error") {
         if (!operands.empty() && operands[0] == "once") once_.insert(file);
         unit_.remarks.emplace_back(tokens.begin() + 1, tokens.end());
@@ -115,17 +137,36 @@ class Preprocessor {
       }
       flush();
       if (directive == "include") {
-        copier.copy_before(line.first);
-        copier.take_before(line.last + 1);
+        copier.copy_before(line.last + 1, false);
         include(directive, operands, depth + 1);
+        copier.resume();
       } else if (directive == "define" && !operands.empty()) {
-        macros_.define(operands);
-        unit_.defined_names.emplace(operands[0].text);
+        define(operands);
       } else if (directive == "undef" && !operands.empty()) {
         macros_.undefine(operands[0].text);
       }
     }
-    copier.copy_before(INT32_MAX);
+    copier.copy_before(INT32_MAX, active());
+    if (const int32_t line = lexer.open_comment()) {
+      fail(Fault::build, source_.file_name(file), ":", line, ": this comment has no end.");
+    }
+  }
+
+  void define(const Tokens& operands) {
+    macros_.define(operands);
+    unit_.defined_names.emplace(operands[0].text);
+    // An include guard is the source's own, whatever its name looks like.
+    if (operands.size() == 1) unit_.compiler_names.erase(std::string(operands[0].text));
+    note_versions(operands);
+  }
+
+  // Negative if there is none.
+  int find_file(int from, const std::string& name) {
+    if (from < 0) return -1;
+    if (before_include_) before_include_(from, name);
+    const auto& includes = source_.files.at(static_cast<size_t>(from)).includes;
+    const auto found = includes.find(name);
+    return found == includes.end() ? -1 : found->second;
   }
 
   void include(const Token& directive, const Tokens& operands, size_t depth) {
@@ -146,18 +187,14 @@ class Preprocessor {
       unit_.uses_library = true;
       return;
     }
-    if (before_include_) before_include_(directive.file, *name);
-    const auto& includes = source_.files.at(static_cast<size_t>(directive.file)).includes;
-    const auto found = includes.find(*name);
-    if (found == includes.end()) {
-      fail(Fault::build, place, ": can't find the included file '", *name, "'.");
-    }
-    const int file = found->second;
+    const int file = find_file(directive.file, *name);
+    if (file < 0) fail(Fault::build, place, ": can't find the included file '", *name, "'.");
     if (once_.count(file) == 0) read(file, source_.files.at(static_cast<size_t>(file)).text, depth);
   }
 
   void note_name(const Token& name, bool for_value) {
-    if (!name.is_word() || !only_compiler_defines(name.text)) return;
+    if (!only_compiler_defines(name.text) || unit_.defined_names.count(std::string(name.text)) != 0)
+      return;
     bool& needs_value = unit_.compiler_names[std::string(name.text)];
     needs_value = needs_value || for_value;
   }
@@ -167,11 +204,26 @@ class Preprocessor {
     return macros_.has(name.text);
   }
 
-  bool holds(const Tokens& condition) {
-    // Expansion would hide the names whose values are only assumed.
-    for (const Token& token : condition) {
+  // Expansion would hide these names, whose values are only assumed.
+  void note_versions(const Tokens& tokens) {
+    for (const Token& token : tokens) {
       if (one_of(token.text, "__OPENCL_VERSION__ __OPENCL_C_VERSION__")) note_name(token, true);
     }
+  }
+
+  // `call` is a name and its brackets, such as __has_builtin(x).
+  bool call_holds(const Tokens& call) {
+    if (call[0] == "__has_include") {
+      const auto name = included_name({call.begin() + 2, call.end()});
+      return name && (*name == library_header || find_file(call[0].file, *name) >= 0);
+    }
+    const std::string question = concat("(", spell(call, 0, call.size()), ")");
+    if (only_compiler_defines(call[0].text)) unit_.compiler_names[question] = false;
+    return compiler_macros_.count(question) != 0;
+  }
+
+  bool holds(const Token& directive, const Tokens& condition) {
+    note_versions(condition);
     Tokens expanded;
     macros_.expand(condition, expanded, true);
     Tokens numbers;
@@ -185,7 +237,9 @@ class Preprocessor {
           value = is_defined(expanded[operand]);
           i = operand + (has_bracket ? 1 : 0);
         } else if (has_bracket) {
-          i = closing_bracket(expanded, i + 1);  // such as __has_builtin(x)
+          const auto start = expanded.begin() + static_cast<ptrdiff_t>(i);
+          i = std::min(closing_bracket(expanded, i + 1), expanded.size() - 1);
+          value = call_holds({start, expanded.begin() + static_cast<ptrdiff_t>(i + 1)});
         } else {
           note_name(token, true);
         }
@@ -194,17 +248,22 @@ class Preprocessor {
       }
       numbers.push_back(token);
     }
-    return evaluate_constant(numbers).value_or(0) != 0;
+    const auto value = evaluate_constant(numbers);
+    if (!value)
+      fail(Fault::build, source_.place(directive),
+           ": this condition is not an integer expression.");
+    return *value != 0;
   }
 
   // False if the directive is not a conditional one.
   bool branch(const Token& directive, const Tokens& operands) {
     if (one_of(directive.text, "if ifdef ifndef")) {
-      branches_.push_back({false, !active()});
+      branches_.push_back({directive, false, !active()});
     } else if (!one_of(directive.text, "elif else endif")) {
       return false;
     }
-    if (branches_.empty()) return true;
+    if (branches_.empty())
+      fail(Fault::build, source_.place(directive), ": this #", directive.text, " has no #if.");
     if (directive == "endif") {
       branches_.pop_back();
       return true;
@@ -213,7 +272,7 @@ class Preprocessor {
     if (branch.settled) {
       branch.active = false;
     } else if (directive == "if" || directive == "elif") {
-      branch.active = holds(operands);
+      branch.active = holds(directive, operands);
     } else {
       branch.active = directive == "else" ||
                       (!operands.empty() && is_defined(operands[0]) == (directive == "ifdef"));
@@ -223,6 +282,7 @@ class Preprocessor {
   }
 
   const Source& source_;
+  const CompilerMacros& compiler_macros_;
   const std::function<void(int, const std::string&)>& before_include_;
   Unit unit_;
   Macros macros_;
@@ -234,32 +294,13 @@ class Preprocessor {
 
 }  // namespace
 
-CompilerMacros assumed_macros(bool single_precision) {
-  CompilerMacros macros = {{"__OPENCL_VERSION__", "120"},
-                           {"__OPENCL_C_VERSION__", "120"},
-                           {"CL_VERSION_1_0", "100"},
-                           {"CL_VERSION_1_1", "110"},
-                           {"CL_VERSION_1_2", "120"},
-                           {"__ENDIAN_LITTLE__", "1"},
-                           {"cl_khr_fp64", "1"},
-                           {"cl_khr_byte_addressable_store", "1"},
-                           {"cl_khr_global_int32_base_atomics", "1"},
-                           {"cl_khr_global_int32_extended_atomics", "1"},
-                           {"cl_khr_local_int32_base_atomics", "1"},
-                           {"cl_khr_local_int32_extended_atomics", "1"},
-                           {"cl_khr_int64_base_atomics", "1"},
-                           {"cl_khr_int64_extended_atomics", "1"}};
-  if (single_precision) macros[single_precision_macro] = "1";
-  return macros;
-}
-
 std::string file_alias(int file) {
   return concat("anygpu_file_", file - Source::library_file, "_");
 }
 
 Unit preprocess(const Source& source, const CompilerMacros& macros,
                 const std::function<void(int, const std::string&)>& before_include) {
-  return Preprocessor(source, before_include).run(macros);
+  return Preprocessor(source, macros, before_include).run();
 }
 
 }  // namespace anygpu

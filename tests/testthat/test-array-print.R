@@ -20,6 +20,12 @@ test_that("a large array fetches only its corner", {
   expect_identical(counting(body_of(x))$bytes_down, 8 * 100)
 })
 
+test_that("integers that R can't hold don't stop it printing", {
+  skip_without_device()
+  x <- each("global ulong *x", "x[i] = ULONG_MAX;")(0, .gpu = TRUE)
+  expect_match(body_of(x), "18446744073709551615")
+})
+
 test_that("a plain vector that bears the class prints as plain", {
   expect_output(print(structure(1:2, class = c("gpu_array", "integer"))), "^\\[1\\] 1 2$")
 })

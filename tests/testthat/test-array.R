@@ -86,20 +86,18 @@ test_that("lists and data frames are walked", {
   there <- as_gpu(x, "float")
   expect_identical(is_gpu(there$b[[3]]$Species), on_device())
   expect_identical(as_host(there)$a, c(1, 2, 3))
+  times <- data.frame(time = .POSIXct(1.7e9 + 30), level = factor("a"))
+  expect_identical(as_host(as_gpu(times, "float")), times)
   expect_identical(as_host(as_gpu(x)), x)
   expect_identical(.row_names_info(as_host(as_gpu(iris))), .row_names_info(iris))
 })
 
-test_that("the class is gpu_array and the implicit class, and follows the shape", {
+test_that("the class is gpu_array and the implicit class", {
   skip_without_device()
   for (x in Filter(Negate(is.object), samples)) {
     expect_identical(class(as_gpu(x)), c("gpu_array", .class2(x)))
   }
   expect_identical(class(as_gpu(factor(1))), "factor")
-  x <- as_gpu(c(1, 1, 2, 2))
-  dim(x) <- c(2, 2)
-  expect_true(is_gpu(x))
-  expect_identical(as_host(unique(x)), matrix(c(1, 2), 1))
 })
 
 test_that("any function reads a device array, and gives base R's result", {

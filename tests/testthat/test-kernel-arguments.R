@@ -53,19 +53,55 @@ test_that("an input with no const is never changed, and is copied only if it mig
     "int get(global int *p, size_t i) { return p[i]; }", "void put(global int *p) { *p = 9; }"
   )
   make <- function(body) each("global int *out, global int *x", body, before = helpers, outputs = "out")
-  x <- as_gpu(1L)
+  x <- as_gpu(1:2)
   writes <- c(
     "x[i] = 9;", "(x[i])++;", "--x[i];", "*x += 1;", "put(x);", "put(&x[i]);", "atomic_inc(x);",
     "global int *p = x; p[i] = 9;", "*(x + i) = 9;", "i[x] = 9;", "((global uint *)x)[i] = 9;",
-    "*x++ = 9;", "put((x));", "(i ? out : x)[0] = 9;"
+    "*x++ = 9;", "global int *p; p = &x[0] + i; *p = 9;", "vstore2((int2)9, 0, x);", "put((x));", "(i ? out : x)[0] = 9;"
   )
   for (body in writes) {
-    make(body)(x = x)
-    expect_identical(as_host(x), 1L, label = body)
+    make(body)(gpu_output(2), x, .global = 1)
+    expect_identical(as_host(x), 1:2, label = body)
   }
-  reads <- make("if (x[i]) out[i] = get(x, i) + (3 & x[i]) + *x;")
+  reads <- make("
+    global int *row = x + i;
+    if (x[i]) out[i] = get(x, i) + (3 & *row) + ((global int2 *)x)->y + vload2(0, &x[0]).x;")
   expect_false("copy" %in% steps_of(result <- reads(x = x)))
-  expect_identical(as_host(result), 3L)
+  expect_identical(as_host(result), c(5L, 7L))
+})
+
+test_that("an input is not changed by a kernel that casts its const away", {
+  writes <- c(
+    "((global int *)x)[i] = 9;", "global int *p = (global int *)(x + i); *p = 9;",
+    "atomic_inc((global int *)&x[i]);"
+  )
+  x <- as_gpu(1:2 + 0L)
+  for (body in writes) {
+    each("global const int *x", body)(x)
+    expect_identical(as_host(x), 1:2, label = body)
+  }
+})
+
+test_that("gpu_inplace() leaves alone a value that byte code is still using", {
+  change <- compiler::cmpfun(function() {
+    x <- as_gpu(1:2 + 0L)
+    x - {
+      increment(gpu_inplace(x))
+      x
+    }
+  })
+  expect_identical(as_host(change()), c(-1L, -1L))
+})
+
+test_that("gpu_inplace() on the host uses the variable's own memory", {
+  skip_if_not(capabilities("profmem"))
+  local_device("host")
+  x <- integer(100)
+  increment(gpu_inplace(x))
+  address <- tracemem(x)
+  increment(gpu_inplace(x))
+  expect_identical(list(tracemem(x), x[1]), list(address, 2L))
+  untracemem(x)
 })
 
 test_that("gpu_inplace() runs thousands of launches on the same buffers", {

@@ -42,5 +42,5 @@ test_that("a fallback stands in for what the host can't translate, structs too",
   kernel <- each("global Pair *x", "x[i].a = sub_group_reduce_add(1);",
     before = "typedef struct { int a, b; } Pair;", fallback = \(x) rev(x)
   )
-  expect_identical(kernel(as.raw(1:16)), as.raw(16:1))
+  expect_identical(kernel(as.raw(1:16), .global = 2, .local = 1), as.raw(16:1))
 })

@@ -105,15 +105,38 @@ test_that("any text gives kernels or a classed error", {
 test_that("the compiler's own macros decide types and includes", {
   skip_without_device()
   folder <- local_files(list(wide.h = "typedef long T;", k.cl = c(
-    "#if defined(__clang__) && __clang_major__ > 2 && defined(FLT_MAX)", "#include \"wide.h\"",
+    "#if __clang_major__ > 2 && __has_builtin(__builtin_expect) && !__has_builtin(none)", "#include \"wide.h\"",
     "#else", "typedef char T;", "#endif", "kernel void k(global T *x) { x[0] = sizeof(T); }"
   )))
   expect_identical(gpu_kernel(file = file.path(folder, "k.cl"))(0), 8)
 })
 
+test_that("conditions see the standard macros, and which files there are", {
+  folder <- local_files(list(near.h = "#define NEAR 100", k.cl = c(
+    "#ifndef UINT_MAX", "#include <limits.h>", "#endif", "#if __has_include(\"near.h\")",
+    "#include \"near.h\"", "#endif", "kernel void k(global int *x) {", "size_t i = get_global_id(0);",
+    "#if defined NAN && INT_MAX > 32767 && !__has_include(<far.h>)", "if (i > 0) return;", "#endif",
+    "x[i] = NEAR; }"
+  )))
+  expect_identical(gpu_kernel(file = file.path(folder, "k.cl"))(gpu_output(2, 7)), c(100L, 7L))
+})
+
+test_that("a path with an accent works in the C locale", {
+  skip_on_os(c("windows", "mac"))
+  skip_if_not(l10n_info()[["UTF-8"]])
+  folder <- local_files(list(k.cl = clean, two.h = "#define TWO 2"), "caf\u00e9")
+  run <- in_new_process(env = c(LC_ALL = "C"), dirname(folder), f = function(root) {
+    folder <- list.files(root, full.names = TRUE)
+    options(anygpu.cache_dir = folder)
+    gpu_kernel(file = file.path(folder, "k.cl"))(3L)
+  })
+  expect_identical(run$value, 8L)
+  expect_identical(list.files(folder), c("k.cl", "programs", "two.h"))
+})
+
 test_that("defines are written exactly", {
   skip_without_doubles()
-  defines <- list(A = 1e5, B = 1 / 3, C = TRUE, D = -2L, E = -Inf, T = "double", G = 1e300, H = 2^40)
+  defines <- list(A = 1e5, B = 1 / 3, C = TRUE, D = -2L, E = -Inf, T = c(wide = "double"), G = 1e300, H = 2^40)
   kernel <- each("global T *x", defines = defines, "
     x[0] = A / 7; x[1] = B; x[2] = C; x[3] = 1-D; x[4] = E; x[5] = G; x[6] = H + 1;")
   expect_identical(kernel(numeric(7), .global = 1), c(14285, 1 / 3, 1, 3, -Inf, 1e300, 2^40 + 1))

@@ -74,11 +74,25 @@ test_that("a failed build shows the compiler's words at the user's file and line
     "lib/edge.h" = c("/* two", "lines */", "int f() { return second_unknown; }")
   ))
   kernel <- gpu_kernel(file = file.path(folder, "my blur.cl"), defines = c(A = 1))
-  expect_refusal(kernel(0L), "build", "my blur.cl:4:[^\n]*first_unknown")
   expect_refusal(kernel(0L), "build", "lib/edge.h:3:[^\n]*second_unknown")
+  writeLines(c("#if 0", "skipped", "#endif"), file.path(folder, "lib", "edge.h"))
+  kernel <- gpu_kernel(file = file.path(folder, "my blur.cl"))
+  expect_refusal(kernel(0L), "build", "my blur.cl:4:[^\n]*first_unknown")
   expect_refusal(gpu_kernel("\nkernel void k(global int *x) { x[0] = 1;")(0L), "build", "<source>:2")
   expect_refusal(each("global Unknown *x", "")(0L), "build", "Unknown")
   expect_identical(increment(1L), 2L)
+})
+
+test_that("a slip anywhere in a source is a build error with its line", {
+  kernel <- "kernel void k(global int *x) { x[0] = 1; }"
+  slips <- c(
+    "constant int a = 1", "int f() { return 1;", "int f(int a { return a; }", "/* open", "#if 1",
+    "#endif", "#if 1 +\n#endif", "kernel void other(global int *y) { y[0] = 1;"
+  )
+  for (slip in slips) {
+    expect_refusal(gpu_kernel(c(slip, kernel), name = "k")(0L), "build", "<source>:[12]:")
+  }
+  expect_refusal(gpu_kernel(sub(")", "", kernel))(0L), "build", "<source>:1:")
 })
 
 test_that("gpu_kernel_info() gives the kernel's limits", {

@@ -10,7 +10,7 @@ test_that("a program's key is the same in every release, however its file is sav
   text <- "kernel void one(global int *x) { x[0] = 1; }"
   saved <- list(text, c(as.raw(c(0xEF, 0xBB, 0xBF)), charToRaw(paste0(text, "\r\n"))))
   for (file in saved) {
-    expect_identical(shipped_keys(local_package(list("inst/kernels/one.cl" = file))), "KEY")
+    expect_identical(shipped_keys(local_package(list("inst/kernels/one.cl" = file))), "7e816b187c2306a0-54")
   }
 })
 

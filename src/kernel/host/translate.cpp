@@ -1,7 +1,7 @@
 #include "kernel/host/translate.h"
 
 #include "kernel/host/parser.h"
-#include "kernel/host/predefined.h"
+#include "kernel/preprocessor.h"
 
 namespace anygpu {
 namespace {
@@ -14,6 +14,16 @@ using host::quote;
 // the whole kernel. Past this much text in copies (about half a second of GCC), one loop serves
 // all.
 constexpr size_t max_copied_bytes = 100000;
+
+// Each _Pragma("text") is left in the tokens as this word and then the string.
+constexpr std::string_view pragma_mark = "__anygpu_pragma";
+
+CompilerMacros host_macros(const Source& source, bool single_precision) {
+  CompilerMacros macros = assumed_macros(single_precision);
+  macros["_Pragma(text)"] = concat(pragma_mark, " text");
+  if (one_of("-cl-fast-relaxed-math", source.options)) macros["__FAST_RELAXED_MATH__"] = "1";
+  return macros;
+}
 
 // Acts on #error and #pragma, and takes each _Pragma out of the tokens.
 host::Dialect read_remarks(const Source& source, Unit& unit) {
@@ -28,7 +38,7 @@ host::Dialect read_remarks(const Source& source, Unit& unit) {
   Tokens& tokens = unit.tokens;
   size_t kept = 0;
   for (size_t i = 0; i < tokens.size(); ++i) {
-    if (tokens[i] != host::pragma_mark) {
+    if (tokens[i] != pragma_mark) {
       tokens[kept++] = tokens[i];
     } else if (++i < tokens.size() && tokens[i].text.find("pack") != std::string_view::npos) {
       dialect.has_pragma_pack = true;
@@ -88,7 +98,7 @@ std::string kernel_entry(const Definition& kernel, size_t index) {
 }  // namespace
 
 HostSource translate(const Source& source, bool single_precision) {
-  Unit unit = preprocess(source, host::predefined_macros(source, single_precision));
+  Unit unit = preprocess(source, host_macros(source, single_precision));
   const host::Dialect dialect = read_remarks(source, unit);
   host::Parser parser(source, unit.tokens, dialect);
   HostSource program;

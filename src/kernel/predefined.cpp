@@ -1,8 +1,6 @@
-#include "kernel/host/predefined.h"
+#include "kernel/predefined.h"
 
-#include "system/error.h"
-
-namespace anygpu::host {
+namespace anygpu {
 namespace {
 
 CompilerMacros standard_macros() {
@@ -66,17 +64,29 @@ CompilerMacros mathematical_constants() {
 
 }  // namespace
 
-CompilerMacros predefined_macros(const Source& source, bool single_precision) {
-  CompilerMacros macros = assumed_macros();
+CompilerMacros assumed_macros(bool single_precision) {
+  CompilerMacros macros = {{"__OPENCL_VERSION__", "120"},
+                           {"__OPENCL_C_VERSION__", "120"},
+                           {"CL_VERSION_1_0", "100"},
+                           {"CL_VERSION_1_1", "110"},
+                           {"CL_VERSION_1_2", "120"},
+                           {"__ENDIAN_LITTLE__", "1"},
+                           {"__has_include", "__has_include"},
+                           {"cl_khr_fp64", "1"},
+                           {"cl_khr_byte_addressable_store", "1"},
+                           {"cl_khr_global_int32_base_atomics", "1"},
+                           {"cl_khr_global_int32_extended_atomics", "1"},
+                           {"cl_khr_local_int32_base_atomics", "1"},
+                           {"cl_khr_local_int32_extended_atomics", "1"},
+                           {"cl_khr_int64_base_atomics", "1"},
+                           {"cl_khr_int64_extended_atomics", "1"}};
   macros.merge(standard_macros());
   for (const auto& [name, digits] : mathematical_constants()) {
     macros[name] = digits;
     macros[name + "_F"] = digits + "f";
   }
-  macros["_Pragma(text)"] = concat(pragma_mark, " text");
   if (single_precision) macros[single_precision_macro] = "1";
-  if (one_of("-cl-fast-relaxed-math", source.options)) macros["__FAST_RELAXED_MATH__"] = "1";
   return macros;
 }
 
-}  // namespace anygpu::host
+}  // namespace anygpu

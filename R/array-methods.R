@@ -1,0 +1,61 @@
+# R copies a gpu_array's class onto results of other shapes, as in drop(x), so the "matrix" in it
+# may be untrue. Each generic that has a method for matrices or arrays therefore dispatches again,
+# on the shape itself. unclass() moves no data.
+
+#' @export
+anyDuplicated.gpu_array <- function(x, ...) anyDuplicated(unclass(x), ...)
+
+#' @export
+aperm.gpu_array <- function(a, ...) aperm(unclass(a), ...)
+
+#' @export
+as.data.frame.gpu_array <- function(x, ..., nm = deparse1(substitute(x))) {
+  if (is.array(x)) as.data.frame(unclass(x), ...) else as.data.frame(unclass(x), ..., nm = nm)
+}
+
+#' @export
+determinant.gpu_array <- function(x, ...) determinant(unclass(x), ...)
+
+#' @export
+duplicated.gpu_array <- function(x, ...) duplicated(unclass(x), ...)
+
+#' @importFrom utils head
+#' @export
+head.gpu_array <- function(x, ...) head(unclass(x), ...)
+
+#' @export
+isSymmetric.gpu_array <- function(object, ...) isSymmetric(unclass(object), ...)
+
+#' @export
+subset.gpu_array <- function(x, ...) {
+  # subset() evaluates some arguments in the caller's frame.
+  call <- match.call()
+  call[[1]] <- subset
+  call$x <- unclass(x)
+  eval(call, parent.frame())
+}
+
+#' @export
+summary.gpu_array <- function(object, ...) summary(unclass(object), ...)
+
+#' @export
+t.gpu_array <- function(x) t(unclass(x))
+
+#' @importFrom utils tail
+#' @export
+tail.gpu_array <- function(x, ...) tail(unclass(x), ...)
+
+#' @export
+unique.gpu_array <- function(x, ...) unique(unclass(x), ...)
+
+#' @importFrom graphics boxplot
+#' @export
+boxplot.gpu_array <- function(x, ...) boxplot(unclass(x), ...)
+
+#' @export
+all.equal.gpu_array <- function(target, current, ...) {
+  all.equal(as_host(target), as_host(current), ...)
+}
+
+#' @export
+`dim<-.gpu_array` <- function(x, value) .Call(C_renew_class, NextMethod())
