@@ -70,17 +70,18 @@ format_defines <- function(defines) {
 }
 
 format_define <- function(value, name) {
-  is_one <- (is.numeric(value) || is.logical(value) || is.character(value)) && length(value) == 1
+  is_one <- typeof(value) %in% c("double", "integer", "logical", "character") &&
+    length(value) == 1 && !is.factor(value)
   check_argument(
     is_one && (!is.na(value) || is.nan(value)), paste0("defines$", name),
     "one number, flag or string, and not NA"
   )
-  if (is.character(value)) {
-    return(enc2utf8(value))
-  }
-  value <- as.double(value)
+  if (is.character(value)) enc2utf8(value) else format_number(as.double(value))
+}
+
+format_number <- function(value) {
   if (!is.finite(value)) {
-    return(if (is.nan(value)) "NAN" else if (value > 0) "INFINITY" else "-INFINITY")
+    return(c("NaN" = "NAN", "Inf" = "INFINITY", "-Inf" = "-INFINITY")[[as.character(value)]])
   }
   sprintf(if (value == trunc(value) && abs(value) < 2^63) "%.0f" else "%.17g", value)
 }

@@ -170,9 +170,12 @@ new_kernel <- function(read, name, outputs, fallback) {
     name = name, parameters = arguments, outputs = outputs, fallback = fallback,
     program = read$program
   )
-  required <- structure(rep(alist(x = ), length(arguments)), names = arguments) # nolint
-  launch <- alist(... = , .global = NULL, .local = NULL, .offset = NULL, .gpu = FALSE, .real = NULL) # nolint
-  kernel <- as.function(c(required, launch, quote(.run(.call_kernel, .kernel))), scope)
+  dotted <- formals(function(..., .global = NULL, .local = NULL, .offset = NULL, .gpu = FALSE,
+                             .real = NULL) {
+    NULL
+  })
+  required <- structure(rep(dotted["..."], length(arguments)), names = arguments)
+  kernel <- as.function(c(required, dotted, quote(.run(.call_kernel, .kernel))), scope)
   structure(kernel, class = c("gpu_kernel", "function"))
 }
 

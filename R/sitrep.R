@@ -40,12 +40,13 @@ driver_advice <- function(system, has_loader) {
     ),
     Darwin = "OpenCL is part of macOS, but a virtual machine may have no GPU to offer.",
     c(
-      if (!has_loader) "Install the loader: ocl-icd-libopencl1 (Debian, Ubuntu) or ocl-icd (Fedora).",
+      if (!has_loader) "Install the loader: ocl-icd-libopencl1 (Debian) or ocl-icd (Fedora).",
       paste(
         "Install your card's OpenCL driver. On Debian: nvidia-opencl-icd for NVIDIA,",
-        "mesa-opencl-icd (with RUSTICL_ENABLE=radeonsi) or ROCm for AMD, intel-opencl-icd for Intel."
-      ),
-      "Each driver needs a file in /etc/OpenCL/vendors. AMD and Intel need you in the group 'render'."
+        "mesa-opencl-icd (with RUSTICL_ENABLE=radeonsi) or ROCm for AMD, intel-opencl-icd for",
+        "Intel. It must put a file in /etc/OpenCL/vendors. For AMD and Intel, you must be in the",
+        "group 'render'."
+      )
     )
   )
   c("No GPU was found.", steps, "Then restart R. There is no need to install anygpu again.")

@@ -1,5 +1,5 @@
 // The part of OpenCL 1.2 that anygpu calls, declared here so that building needs no SDK.
-// tools/check-opencl-header compares every name with Khronos's headers.
+// tools/check-opencl-header.cpp compares every name with Khronos's headers.
 #pragma once
 
 #include <cstddef>

@@ -32,14 +32,21 @@ in_new_process <- function(f, ..., env = character(), cache = getOption("anygpu.
       do.call(f, arguments)
     },
     list(f, list(...), cache),
-    env = c(callr::rcmd_safe_env(), env), stdout = printed, stderr = "2>&1", timeout = 300
+    env = c(callr::rcmd_safe_env(), env),
+    stdout = printed,
+    stderr = "2>&1",
+    timeout = 300
   )
   list(value = value, printed = readLines(printed, warn = FALSE))
 }
 
 without_drivers <- function(frame = parent.frame()) {
   skip_on_os(c("windows", "mac", "solaris"))
-  c(OCL_ICD_VENDORS = withr::local_tempdir(.local_envir = frame), OCL_ICD_FILENAMES = "", ANYGPU_DEVICE = "")
+  c(
+    OCL_ICD_VENDORS = withr::local_tempdir(.local_envir = frame),
+    OCL_ICD_FILENAMES = "",
+    ANYGPU_DEVICE = ""
+  )
 }
 
 expect_refusal <- function(code, kind, pattern) {

@@ -37,12 +37,18 @@ for (file in list.files(test_path("kernels", "host"), "[.]cl$", full.names = TRU
 
 test_that("text that C++ reads otherwise has OpenCL's meaning", {
   local_device("host")
-  kernel <- each("global int *x, int n", "
+  kernel <- each(
+    "global int *x, int n",
+    "
     int4 v = (int4)(1, 2, 3, 4), less = v < 3;
     int new = 'a', class = sizeof('a');
     x[0] = v.x; x[1] = less.y; x[2] = 1 << n; x[3] = new + class; x[4] = (less ? v : -v).w;
-    x[5] = INT_MAX + n; x[6] = n / (n - 33);")
-  expect_identical(kernel(integer(7), 33, .global = 1)[1:6], c(1L, -1L, 2L, 101L, -4L, -2147483616L))
+    x[5] = INT_MAX + n; x[6] = n / (n - 33);"
+  )
+  expect_identical(
+    kernel(integer(7), 33, .global = 1)[1:6],
+    c(1L, -1L, 2L, 101L, -4L, -2147483616L)
+  )
 })
 
 test_that("what is not covered is named, and the program's other kernels run", {
@@ -51,7 +57,11 @@ test_that("what is not covered is named, and the program's other kernels run", {
     "kernel void fine(global int *x) { x[0] = 1; }",
     "kernel void wave(global int *x) { x[0] = sub_group_reduce_add(1); }"
   ))
-  expect_refusal(program$wave(0, .global = 1, .local = 1), "unsupported", "<source>:2.*sub_group_reduce_add")
+  expect_refusal(
+    program$wave(0, .global = 1, .local = 1),
+    "unsupported",
+    "<source>:2.*sub_group_reduce_add"
+  )
   expect_identical(program$fine(0), 1L)
 })
 
@@ -78,10 +88,13 @@ test_that("an endless kernel can be interrupted, and the next call works", {
   endless(1L)
   withr::defer(setTimeLimit())
   # A time limit is noticed wherever Ctrl-C is.
-  expect_error({
-    setTimeLimit(elapsed = 0.2)
-    endless(integer(8))
-  }, "time limit")
+  expect_error(
+    {
+      setTimeLimit(elapsed = 0.2)
+      endless(integer(8))
+    },
+    "time limit"
+  )
   setTimeLimit()
   expect_identical(endless(1L), 1L)
 })
@@ -92,7 +105,9 @@ test_that("with no compiler, anygpu's own kernels run, and others point to fallb
   env <- c(ANYGPU_DEVICE = "host", R_MAKEVARS_USER = makevars)
   run <- in_new_process(env = env, cache = withr::local_tempfile(), increment, f = function(other) {
     density <- gpu_kernel(file = "demo/density.cl", package = "anygpu")
-    peak <- \(real) density(gpu_output(1), 0, 0, c(1, 0, 0), 1, 2 * pi, .global = c(1, 1), .real = real)
+    peak <- \(real) {
+      density(gpu_output(1), 0, 0, c(1, 0, 0), 1, 2 * pi, .global = c(1, 1), .real = real)
+    }
     list(c(peak("double"), peak("float")), tryCatch(other(1L), anygpu_error_unsupported = identity))
   })
   expect_equal(run$value[[1]], c(1, 1), tolerance = 1e-6)

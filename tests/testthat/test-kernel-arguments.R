@@ -9,9 +9,13 @@ test_that("an output left out has the shape of the first input", {
 
 test_that("an output starts as zeros unless the kernel is sure to set it", {
   bodies <- list(
-    "if (x[i] > 1) out[i] = 9;" = c(0, 9), "out[i] += x[i];" = 1:2, "out[i] = out[i] + 1;" = c(1, 1),
-    "if (i) return; out[i] = 9;" = c(9, 0), "i = 1; if (x[get_global_id(0)] > 1) out[i] = 9;" = c(0, 9),
-    "size_t j = i / 2; out[j] = 9;" = c(9, 0), "(i) /= 2; out[i] = 9;" = c(9, 0)
+    "if (x[i] > 1) out[i] = 9;" = c(0, 9),
+    "out[i] += x[i];" = 1:2,
+    "out[i] = out[i] + 1;" = c(1, 1),
+    "if (i) return; out[i] = 9;" = c(9, 0),
+    "i = 1; if (x[get_global_id(0)] > 1) out[i] = 9;" = c(0, 9),
+    "size_t j = i / 2; out[j] = 9;" = c(9, 0),
+    "(i) /= 2; out[i] = 9;" = c(9, 0)
   )
   for (body in names(bodies)) {
     increment(gpu_output(2, fill = 77))
@@ -27,7 +31,9 @@ test_that("gpu_output() gives a new array of the parameter's type", {
   expect_identical(each("global uchar *x", "x[i] = i;")(gpu_output(2, NULL)), as.raw(0:1))
   expect_identical(dim(each("global int2 *x", "")(gpu_output(3:4))), 2:4)
   expect_refusal(increment(gpu_output(2, 0.5)), "argument", "`fill` of `x` has the value 0.5")
-  for (dim in list(-1, 1.5, NA, "2", numeric())) expect_refusal(gpu_output(dim), "argument", "`dim`")
+  for (dim in list(-1, 1.5, NA, "2", numeric())) {
+    expect_refusal(gpu_output(dim), "argument", "`dim`")
+  }
   expect_refusal(gpu_output(1, 1:2), "argument", "`fill`")
 })
 
@@ -50,29 +56,48 @@ test_that("several outputs come as a named list, and `outputs` makes the rest in
 
 test_that("an input with no const is never changed, and is copied only if it might be", {
   helpers <- c(
-    "int get(global int *p, size_t i) { return p[i]; }", "void put(global int *p) { *p = 9; }"
+    "int get(global int *p, size_t i) { return p[i]; }",
+    "void put(global int *p) { *p = 9; }"
   )
-  make <- function(body) each("global int *out, global int *x", body, before = helpers, outputs = "out")
+  make <- function(body) {
+    each("global int *out, global int *x", body, before = helpers, outputs = "out")
+  }
   x <- as_gpu(1:2)
   writes <- c(
-    "x[i] = 9;", "(x[i])++;", "--x[i];", "*x += 1;", "put(x);", "put(&x[i]);", "atomic_inc(x);",
-    "global int *p = x; p[i] = 9;", "*(x + i) = 9;", "i[x] = 9;", "((global uint *)x)[i] = 9;",
-    "*x++ = 9;", "global int *p; p = &x[0] + i; *p = 9;", "vstore2((int2)9, 0, x);", "put((x));", "(i ? out : x)[0] = 9;"
+    "x[i] = 9;",
+    "(x[i])++;",
+    "--x[i];",
+    "*x += 1;",
+    "put(x);",
+    "put(&x[i]);",
+    "atomic_inc(x);",
+    "global int *p = x; p[i] = 9;",
+    "*(x + i) = 9;",
+    "i[x] = 9;",
+    "((global uint *)x)[i] = 9;",
+    "*x++ = 9;",
+    "global int *p; p = &x[0] + i; *p = 9;",
+    "vstore2((int2)9, 0, x);",
+    "put((x));",
+    "(i ? out : x)[0] = 9;"
   )
   for (body in writes) {
     make(body)(gpu_output(2), x, .global = 1)
     expect_identical(as_host(x), 1:2, label = body)
   }
-  reads <- make("
+  reads <- make(
+    "
     global int *row = x + i;
-    if (x[i]) out[i] = get(x, i) + (3 & *row) + ((global int2 *)x)->y + vload2(0, &x[0]).x;")
+    if (x[i]) out[i] = get(x, i) + (3 & *row) + ((global int2 *)x)->y + vload2(0, &x[0]).x;"
+  )
   expect_false("copy" %in% steps_of(result <- reads(x = x)))
   expect_identical(as_host(result), c(5L, 7L))
 })
 
 test_that("an input is not changed by a kernel that casts its const away", {
   writes <- c(
-    "((global int *)x)[i] = 9;", "global int *p = (global int *)(x + i); *p = 9;",
+    "((global int *)x)[i] = 9;",
+    "global int *p = (global int *)(x + i); *p = 9;",
     "atomic_inc((global int *)&x[i]);"
   )
   x <- as_gpu(1:2 + 0L)
@@ -85,10 +110,7 @@ test_that("an input is not changed by a kernel that casts its const away", {
 test_that("gpu_inplace() leaves alone a value that byte code is still using", {
   change <- compiler::cmpfun(function() {
     x <- as_gpu(1:2 + 0L)
-    x - {
-      increment(gpu_inplace(x))
-      x
-    }
+    x - if (is.null(increment(gpu_inplace(x)))) x
   })
   expect_identical(as_host(change()), c(-1L, -1L))
 })
@@ -109,12 +131,14 @@ test_that("gpu_inplace() runs thousands of launches on the same buffers", {
   step <- each("global int *to, global const int *from", "to[i] = from[i] + 1;")
   a <- as_gpu(integer(100))
   b <- as_gpu(integer(100))
-  steps <- steps_of(for (i in 1:1000) {
-    step(gpu_inplace(b), a)
-    step(gpu_inplace(a), b)
-    gpu_sync(a, b)
-    is_gpu(a)
-  })
+  steps <- steps_of(
+    for (i in 1:1000) {
+      step(gpu_inplace(b), a)
+      step(gpu_inplace(a), b)
+      gpu_sync(a, b)
+      is_gpu(a)
+    }
+  )
   expect_identical(steps, "launch")
   expect_identical(as_host(a), rep(2000L, 100))
   expect_null(expect_invisible(step(gpu_inplace(a), b)))
@@ -127,7 +151,9 @@ test_that("gpu_inplace() changes no other variable", {
     y <- share(x)
     increment(gpu_inplace(x))
     expect_identical(c(x[[1]], unlist(y)[[1]]), 1:0)
-    if (is.list(y)) next
+    if (is.list(y)) {
+      next
+    }
     increment(gpu_inplace(y))
     increment(gpu_inplace(y))
     expect_identical(c(x[[1]], y[[1]]), 1:2)
@@ -156,8 +182,11 @@ test_that("gpu_inplace() updates as x[] <- does", {
   halve <- each("global float *x", "x[i] /= 2;")
   negate <- each("global float2 *x", "x[i] = -x[i];")
   cases <- list(
-    list(increment, c(a = 1.0), 2L), list(increment, matrix(TRUE), 2L), list(halve, 1:2, c(0.5, 1)),
-    list(negate, 1 + 2i, -1 - 2i), list(each("global uchar *x", "x[i]++;"), 7L, 8L),
+    list(increment, c(a = 1.0), 2L),
+    list(increment, matrix(TRUE), 2L),
+    list(halve, 1:2, c(0.5, 1)),
+    list(negate, 1 + 2i, -1 - 2i),
+    list(each("global uchar *x", "x[i]++;"), 7L, 8L),
     list(each("global char *x", "x[i]--;"), as.raw(0), as.raw(255))
   )
   for (case in cases) {
@@ -189,8 +218,16 @@ test_that("a bad argument is named, and the next call works", {
   expect_refusal(add(0, 1, 2, 3), "argument", "too many arguments. It takes \\(out, x, n\\)")
   expect_refusal(add(x = 1, m = 2), "argument", "no parameter `m`")
   expect_refusal(add(x = 1, n = 1, global = 1), "argument", "no parameter `global`")
-  bad <- list(text = "1", "a list" = list(1), "a factor" = factor(1), "2.5" = 2.5, "NULL" = NULL,
-              complex = 1i, raw = raw(1), "2147483648" = 2^31)
+  bad <- list(
+    text = "1",
+    "a list" = list(1),
+    "a factor" = factor(1),
+    "2.5" = 2.5,
+    "NULL" = NULL,
+    complex = 1i,
+    raw = raw(1),
+    "2147483648" = 2^31
+  )
   for (kind in names(bad)) {
     expect_refusal(add(x = bad[[kind]], n = 1), "argument", paste0("`x`.*", kind))
     expect_refusal(add(x = 1, n = bad[[kind]]), "argument", paste0("`n`.*", kind))

@@ -5,10 +5,13 @@ clean <- paste0(
 
 test_that("files as people save them give the clean file's result", {
   variants <- list(
-    charToRaw(clean), c(as.raw(c(0xEF, 0xBB, 0xBF)), charToRaw(clean)),
-    charToRaw(gsub("\n", "\r\n", clean)), charToRaw(gsub("\n", "\r", clean)),
+    charToRaw(clean),
+    c(as.raw(c(0xEF, 0xBB, 0xBF)), charToRaw(clean)),
+    charToRaw(gsub("\n", "\r\n", clean)),
+    charToRaw(gsub("\n", "\r", clean)),
     c(charToRaw("/* caf"), as.raw(0xE9), charToRaw(" */ "), charToRaw(clean)),
-    charToRaw(trimws(clean)), charToRaw(paste0(clean, "// last \\"))
+    charToRaw(trimws(clean)),
+    charToRaw(paste0(clean, "// last \\"))
   )
   accent <- if (l10n_info()[["UTF-8"]]) "\u00e9"
   quote <- if (.Platform$OS.type == "unix") "\""
@@ -35,8 +38,13 @@ test_that("files are joined in order, and includes follow C's rules", {
   folder <- local_files(list(
     first.cl = c("#include \"lib/a.h\"", "#include <lib/a.h>", "#include \"lib\\once.h\""),
     second.cl = c(
-      "#define NAME \"lib/once.h\"", "#include NAME", "#ifdef __CUDACC__", "#include <cuda.h>",
-      "#endif", "// #include \"absent.h\"", "kernel void k(global T *x) { x[0] = a() + b() + c(); }"
+      "#define NAME \"lib/once.h\"",
+      "#include NAME",
+      "#ifdef __CUDACC__",
+      "#include <cuda.h>",
+      "#endif",
+      "// #include \"absent.h\"",
+      "kernel void k(global T *x) { x[0] = a() + b() + c(); }"
     ),
     "lib/a.h" = c("#ifndef A", "#define A", "#include \"b.h\"", "int a() { return 1; }", "#endif"),
     "lib/b.h" = c("#ifndef B", "#define B", "#include \"a.h\"", "int b() { return 20; }", "#endif"),
@@ -70,30 +78,93 @@ test_that("sources past the limits are refused", {
 
 test_that("macros and conditions decide the signature as C does", {
   signature <- function(...) parameters_of(gpu_kernel(c(...)))
-  expect_identical(signature(
-    "#define CAT_(a, b) a##b", "#define CAT(a, b) CAT_(a, b)", "#define N 2", "#define self self",
-    "#define KERNEL(name, ...) __kernel void name(int self, ## __VA_ARGS__)",
-    "KERNEL(k, int CAT(x, N), int CAT_(x, N), int CAT_(, y), int CAT) {}"
-  ), c("self", "x2", "xN", "y", "CAT"))
+  expect_identical(
+    signature(
+      "#define CAT_(a, b) a##b",
+      "#define CAT(a, b) CAT_(a, b)",
+      "#define N 2",
+      "#define self self",
+      "#define KERNEL(name, ...) __kernel void name(int self, ## __VA_ARGS__)",
+      "KERNEL(k, int CAT(x, N), int CAT_(x, N), int CAT_(, y), int CAT) {}"
+    ),
+    c("self", "x2", "xN", "y", "CAT")
+  )
   holding <- c(
-    "1 + 2 * 3 == 7", "-1 < 0 && !(-1 < 0u)", "defined A && !defined(B)", "(A << 4 | 1) == 0x21",
-    "UNKNOWN == 0", "0 ? 1 / 0 : 010 == 8", "-7 / 2 == -3 && -7 % 2 == -1", "'a' == 97 && ~0 == -1"
+    "1 + 2 * 3 == 7",
+    "-1 < 0 && !(-1 < 0u)",
+    "defined A && !defined(B)",
+    "(A << 4 | 1) == 0x21",
+    "UNKNOWN == 0",
+    "0 ? 1 / 0 : 010 == 8",
+    "-7 / 2 == -3 && -7 % 2 == -1",
+    "'a' == 97 && ~0 == -1"
   )
   for (condition in holding) {
-    expect_identical(signature(
-      "#define A 2", "kernel void k(", "#if 0", "#if 1", "int never", "#endif",
-      paste("#elif", condition), "int yes", "#else", "int no", "#endif", ") {}"
-    ), "yes", label = condition)
+    expect_identical(
+      signature(
+        "#define A 2",
+        "kernel void k(",
+        "#if 0",
+        "#if 1",
+        "int never",
+        "#endif",
+        paste("#elif", condition),
+        "int yes",
+        "#else",
+        "int no",
+        "#endif",
+        ") {}"
+      ),
+      "yes",
+      label = condition
+    )
   }
 })
 
 test_that("any text gives kernels or a classed error", {
   withr::local_seed(1)
   pieces <- c(
-    "kernel", "void", "k", "global", "int", "x", "typedef", "struct", "__attribute__", "F", "G",
-    "(", ")", "(", ")", "{", "}", "[", "]", ",", ";", "*", "&", "=", "#", "##", "\"", "/*", "\\",
-    "\n", "\n#define F(x)", "\n#define G", "\n#if", "\n#else", "\n#endif", "defined", "...",
-    "get_global_id", "0", "kernel void k(global int *x) {", "reqd_work_group_size"
+    "kernel",
+    "void",
+    "k",
+    "global",
+    "int",
+    "x",
+    "typedef",
+    "struct",
+    "__attribute__",
+    "F",
+    "G",
+    "(",
+    ")",
+    "(",
+    ")",
+    "{",
+    "}",
+    "[",
+    "]",
+    ",",
+    ";",
+    "*",
+    "&",
+    "=",
+    "#",
+    "##",
+    "\"",
+    "/*",
+    "\\",
+    "\n",
+    "\n#define F(x)",
+    "\n#define G",
+    "\n#if",
+    "\n#else",
+    "\n#endif",
+    "defined",
+    "...",
+    "get_global_id",
+    "0",
+    "kernel void k(global int *x) {",
+    "reqd_work_group_size"
   )
   outcomes <- replicate(2000, {
     source <- paste(sample(pieces, sample(30, 1), replace = TRUE), collapse = " ")
@@ -104,20 +175,38 @@ test_that("any text gives kernels or a classed error", {
 
 test_that("the compiler's own macros decide types and includes", {
   skip_without_device()
-  folder <- local_files(list(wide.h = "typedef long T;", k.cl = c(
-    "#if __clang_major__ > 2 && __has_builtin(__builtin_expect) && !__has_builtin(none)", "#include \"wide.h\"",
-    "#else", "typedef char T;", "#endif", "kernel void k(global T *x) { x[0] = sizeof(T); }"
-  )))
+  folder <- local_files(list(
+    wide.h = "typedef long T;",
+    k.cl = c(
+      "#if __clang_major__ > 2 && __has_builtin(__builtin_expect) && !__has_builtin(none)",
+      "#include \"wide.h\"",
+      "#else",
+      "typedef char T;",
+      "#endif",
+      "kernel void k(global T *x) { x[0] = sizeof(T); }"
+    )
+  ))
   expect_identical(gpu_kernel(file = file.path(folder, "k.cl"))(0), 8)
 })
 
 test_that("conditions see the standard macros, and which files there are", {
-  folder <- local_files(list(near.h = "#define NEAR 100", k.cl = c(
-    "#ifndef UINT_MAX", "#include <limits.h>", "#endif", "#if __has_include(\"near.h\")",
-    "#include \"near.h\"", "#endif", "kernel void k(global int *x) {", "size_t i = get_global_id(0);",
-    "#if defined NAN && INT_MAX > 32767 && !__has_include(<far.h>)", "if (i > 0) return;", "#endif",
-    "x[i] = NEAR; }"
-  )))
+  folder <- local_files(list(
+    near.h = "#define NEAR 100",
+    k.cl = c(
+      "#ifndef UINT_MAX",
+      "#include <limits.h>",
+      "#endif",
+      "#if __has_include(\"near.h\")",
+      "#include \"near.h\"",
+      "#endif",
+      "kernel void k(global int *x) {",
+      "size_t i = get_global_id(0);",
+      "#if defined NAN && INT_MAX > 32767 && !__has_include(<far.h>)",
+      "if (i > 0) return;",
+      "#endif",
+      "x[i] = NEAR; }"
+    )
+  ))
   expect_identical(gpu_kernel(file = file.path(folder, "k.cl"))(gpu_output(2, 7)), c(100L, 7L))
 })
 
@@ -136,9 +225,22 @@ test_that("a path with an accent works in the C locale", {
 
 test_that("defines are written exactly", {
   skip_without_doubles()
-  defines <- list(A = 1e5, B = 1 / 3, C = TRUE, D = -2L, E = -Inf, T = c(wide = "double"), G = 1e300, H = 2^40)
-  kernel <- each("global T *x", defines = defines, "
-    x[0] = A / 7; x[1] = B; x[2] = C; x[3] = 1-D; x[4] = E; x[5] = G; x[6] = H + 1;")
+  defines <- list(
+    A = 1e5,
+    B = 1 / 3,
+    C = TRUE,
+    D = -2L,
+    E = -Inf,
+    T = c(wide = "double"),
+    G = 1e300,
+    H = 2^40
+  )
+  kernel <- each(
+    "global T *x",
+    defines = defines,
+    "
+    x[0] = A / 7; x[1] = B; x[2] = C; x[3] = 1-D; x[4] = E; x[5] = G; x[6] = H + 1;"
+  )
   expect_identical(kernel(numeric(7), .global = 1), c(14285, 1 / 3, 1, 3, -Inf, 1e300, 2^40 + 1))
 })
 
@@ -152,6 +254,9 @@ test_that("a define stays a value, and options are the standard flags", {
   expect_refusal(make(options = "-cl-mad-enable -I/tmp"), "argument", "'-I/tmp'")
   expect_identical(make(defines = list(A = "\"a -DB=1 'c'\""))(0), 12L)
   expect_refusal(make(defines = list(A = "B -DB=1"))(0), "build", "B")
-  flagged <- make(defines = list(A = "1.0"), options = "-cl-single-precision-constant -cl-mad-enable")
+  flagged <- make(
+    defines = list(A = "1.0"),
+    options = "-cl-single-precision-constant -cl-mad-enable"
+  )
   expect_identical(flagged(0), 4L)
 })

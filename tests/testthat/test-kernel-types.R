@@ -1,8 +1,19 @@
 test_that("an output's R type follows from its OpenCL type alone", {
   types <- c(
-    char = "integer", uchar = "raw", short = "integer", "unsigned short" = "integer",
-    int = "integer", unsigned = "double", "long int" = "double", ulong = "double", float = "double",
-    int2 = "integer", uchar4 = "raw", float3 = "double", short16 = "integer", size_t = "double"
+    char = "integer",
+    uchar = "raw",
+    short = "integer",
+    "unsigned short" = "integer",
+    int = "integer",
+    unsigned = "double",
+    "long int" = "double",
+    ulong = "double",
+    float = "double",
+    int2 = "integer",
+    uchar4 = "raw",
+    float3 = "double",
+    short16 = "integer",
+    size_t = "double"
   )
   for (type in names(types)) {
     expect_identical(copier(type)(x = 1:48), as.vector(1:48, types[[type]]), label = type)
@@ -20,18 +31,32 @@ test_that("values of every size are passed", {
 })
 
 test_that("types are found behind typedefs and macros", {
-  kernel <- each("Out out, IN(Number) x, const Flag n, global const Row *rows", before = c(
-    "#define IN(T) __global T const *restrict", "typedef unsigned char Byte, *Unused;",
-    "typedef Byte Number;", "typedef __global volatile short *Out;", "typedef int Row[2];",
-    "typedef enum { OFF, ON } Flag;", "#define short float", "#define k other"
-  ), "out[i] = x[i] + n + rows[i][1];")
+  kernel <- each(
+    "Out out, IN(Number) x, const Flag n, global const Row *rows",
+    before = c(
+      "#define IN(T) __global T const *restrict",
+      "typedef unsigned char Byte, *Unused;",
+      "typedef Byte Number;",
+      "typedef __global volatile short *Out;",
+      "typedef int Row[2];",
+      "typedef enum { OFF, ON } Flag;",
+      "#define short float",
+      "#define k other"
+    ),
+    "out[i] = x[i] + n + rows[i][1];"
+  )
   expect_identical(kernel(gpu_output(2), c(200, 255), 1, 1:4, .global = 2), c(203L, 260L))
 })
 
 test_that("a struct takes and gives raw bytes, checked against its size", {
-  kernel <- each("global Item *items, struct Step step", before = c(
-    "typedef struct { char tag; int count; } Item;", "struct Step { int by[3]; };"
-  ), "items[i].count += step.by[2];")
+  kernel <- each(
+    "global Item *items, struct Step step",
+    before = c(
+      "typedef struct { char tag; int count; } Item;",
+      "struct Step { int by[3]; };"
+    ),
+    "items[i].count += step.by[2];"
+  )
   bytes <- function(...) writeBin(c(...), raw())
   expect_identical(kernel(bytes(1L, 10L, 2L, 20L), bytes(0L, 0L, 5L)), bytes(1L, 15L, 2L, 25L))
   expect_length(kernel(gpu_output(3), bytes(1:3)), 24)
@@ -43,7 +68,10 @@ test_that("a struct takes and gives raw bytes, checked against its size", {
 test_that("double2 takes complex, and half is stored", {
   skip_without_doubles()
   expect_identical(copier("double2")(x = c(1 + 2i, 3i)), c(1, 2, 0, 3))
-  halves <- each("global half *out, global const half *x", "vstore_half(2 * vload_half(i, x), i, out);")
+  halves <- each(
+    "global half *out, global const half *x",
+    "vstore_half(2 * vload_half(i, x), i, out);"
+  )
   expect_identical(halves(x = c(0.25, -1000, Inf)), c(0.5, -2000, Inf))
 })
 
@@ -62,13 +90,18 @@ test_that("an output goes to the next kernel unconverted, even if R can't hold i
 test_that("real is double, or float when the device arrays are or on request", {
   skip_without_device()
   skip_without_doubles()
-  size <- each("global int *out, global const real *x, global const real *y", "out[i] = sizeof(real);",
+  size <- each(
+    "global int *out, global const real *x, global const real *y",
+    "out[i] = sizeof(real);",
     before = "#include <anygpu.cl>"
   )
   single <- as_gpu(1, "float")
   sizes <- list(
-    size(x = 1, y = 1), size(x = single, y = 1), size(x = single, y = as_gpu(1)),
-    size(x = 1, y = 1, .real = "float"), size(x = single, y = single, .real = "double")
+    size(x = 1, y = 1),
+    size(x = single, y = 1),
+    size(x = single, y = as_gpu(1)),
+    size(x = 1, y = 1, .real = "float"),
+    size(x = single, y = single, .real = "double")
   )
   expect_identical(unlist(as_host(sizes)), c(8L, 4L, 8L, 4L, 8L))
   expect_refusal(size(x = 1, y = 1, .real = "half"), "argument", "`.real` must be")
@@ -76,9 +109,13 @@ test_that("real is double, or float when the device arrays are or on request", {
 })
 
 test_that("the header tells NA from NaN, and writes it", {
-  kernel <- each("global real *out, global int *flag, global const real *x", "
+  kernel <- each(
+    "global real *out, global int *flag, global const real *x",
+    "
     out[i] = is_na_real(x[i]) ? 1 : NA_REAL;
-    flag[i] = is_na_int(flag[i]) ? 1 : NA_INTEGER;", before = "#include <anygpu.cl>")
+    flag[i] = is_na_int(flag[i]) ? 1 : NA_INTEGER;",
+    before = "#include <anygpu.cl>"
+  )
   for (real in c("float", if (gpu_device()$double) "double")) {
     result <- kernel(numeric(3), c(0, NA, 0), c(NA, NaN, 0), .real = real)
     expect_true(identical(result, list(out = c(1, NA, NA), flag = c(NA, 1L, NA))))

@@ -2,10 +2,16 @@ test_that("a kernel is a function of its parameters, made with no device", {
   counts <- counting(kernel <- each("global float *out, constant int *in, local int *t, int n", ""))
   expect_identical(parameters_of(kernel), c("out", "in", "t", "n"))
   expect_identical(counts$builds, 0)
-  expect_identical(capture.output(kernel), c(
-    "<gpu_kernel> k, from <source>", "  global float *out  output, optional",
-    "  constant int *in   input", "  local int *t       local", "  int n              value"
-  ))
+  expect_identical(
+    capture.output(kernel),
+    c(
+      "<gpu_kernel> k, from <source>",
+      "  global float *out  output, optional",
+      "  constant int *in   input",
+      "  local int *t       local",
+      "  int n              value"
+    )
+  )
 })
 
 test_that("the design's example gives R's answer", {
@@ -68,8 +74,11 @@ test_that("a kernel saved in format 1 still runs, and a later format is refused"
 test_that("a failed build shows the compiler's words at the user's file and line", {
   folder <- local_files(list(
     "my blur.cl" = c(
-      "#include <anygpu.cl>", "#include \"lib/edge.h\"", "kernel void k(global int *x) {",
-      "  x[0] = first_unknown;", "}"
+      "#include <anygpu.cl>",
+      "#include \"lib/edge.h\"",
+      "kernel void k(global int *x) {",
+      "  x[0] = first_unknown;",
+      "}"
     ),
     "lib/edge.h" = c("/* two", "lines */", "int f() { return second_unknown; }")
   ))
@@ -78,7 +87,11 @@ test_that("a failed build shows the compiler's words at the user's file and line
   writeLines(c("#if 0", "skipped", "#endif"), file.path(folder, "lib", "edge.h"))
   kernel <- gpu_kernel(file = file.path(folder, "my blur.cl"))
   expect_refusal(kernel(0L), "build", "my blur.cl:4:[^\n]*first_unknown")
-  expect_refusal(gpu_kernel("\nkernel void k(global int *x) { x[0] = 1;")(0L), "build", "<source>:2")
+  expect_refusal(
+    gpu_kernel("\nkernel void k(global int *x) { x[0] = 1;")(0L),
+    "build",
+    "<source>:2"
+  )
   expect_refusal(each("global Unknown *x", "")(0L), "build", "Unknown")
   expect_identical(increment(1L), 2L)
 })
@@ -86,8 +99,14 @@ test_that("a failed build shows the compiler's words at the user's file and line
 test_that("a slip anywhere in a source is a build error with its line", {
   kernel <- "kernel void k(global int *x) { x[0] = 1; }"
   slips <- c(
-    "constant int a = 1", "int f() { return 1;", "int f(int a { return a; }", "/* open", "#if 1",
-    "#endif", "#if 1 +\n#endif", "kernel void other(global int *y) { y[0] = 1;"
+    "constant int a = 1",
+    "int f() { return 1;",
+    "int f(int a { return a; }",
+    "/* open",
+    "#if 1",
+    "#endif",
+    "#if 1 +\n#endif",
+    "kernel void other(global int *y) { y[0] = 1;"
   )
   for (slip in slips) {
     expect_refusal(gpu_kernel(c(slip, kernel), name = "k")(0L), "build", "<source>:[12]:")
@@ -96,13 +115,15 @@ test_that("a slip anywhere in a source is a build error with its line", {
 })
 
 test_that("gpu_kernel_info() gives the kernel's limits", {
-  info <- gpu_kernel_info(gpu_kernel("
+  info <- gpu_kernel_info(gpu_kernel(
+    "
     kernel __attribute__((reqd_work_group_size(8, 2, 1))) void k(global int *x) {
       local int tile[64];
       tile[get_local_id(0)] = x[0];
       barrier(CLK_LOCAL_MEM_FENCE);
       x[1] = tile[x[2]];
-    }"))
+    }"
+  ))
   expect_identical(info$required_work_group, c(8, 2, 1))
   expect_gte(info$local_memory, 256)
   expect_gte(info$max_work_group, 16)
@@ -111,10 +132,13 @@ test_that("gpu_kernel_info() gives the kernel's limits", {
 })
 
 test_that("images and samplers are unsupported, and leave the other kernels alone", {
-  program <- gpu_program(fallback = list(plain = \(x) 1), "
+  program <- gpu_program(
+    fallback = list(plain = \(x) 1),
+    "
     kernel void plain(global int *x) { x[0] = 1; }
     kernel void draw(read_only image2d_t picture) {}
-    kernel void sample(sampler_t s) {}")
+    kernel void sample(sampler_t s) {}"
+  )
   expect_refusal(program$draw(1), "unsupported", "picture` of `draw` is an image")
   expect_refusal(program$sample(1), "unsupported", "a sampler")
   expect_identical(program$plain(0), 1L)

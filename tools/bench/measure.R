@@ -1,26 +1,37 @@
 # How cases are declared and timed, and how peers in other languages are run.
 
+cases <- list()
+
 # `measure()` gives named figures: "anygpu", and one for each name in `targets`, NA if absent.
 # A target is the least ratio of the peer's figure to anygpu's.
 case <- function(name, targets, measure, unit = "s") {
-  cases[[length(cases) + 1]] <<- list(name = name, targets = targets, measure = measure, unit = unit)
+  cases[[length(cases) + 1]] <<- list(
+    name = name,
+    targets = targets,
+    measure = measure,
+    unit = unit
+  )
 }
 
 # The median over `rounds` of the mean time of `calls` calls, once `is_right` has accepted a result.
 # Collections that the calls set off are timed. The one between rounds is not.
 time_it <- function(work, is_right, calls = 1, rounds = 7, finish = gpu_sync) {
-  stopifnot("the result is wrong" = isTRUE(is_right(work())))
+  result <- work()
+  stopifnot("the result is wrong" = isTRUE(is_right(result)))
+  rm(result)
   median(replicate(rounds + 1, {
     gc()
     finish()
     start <- Sys.time()
-    for (call in seq_len(calls)) work()
+    for (call in seq_len(calls)) {
+      work()
+    }
     finish()
     as.double(Sys.time() - start, units = "secs") / calls
   })[-1])
 }
 
-is_close <- function(x, y) max(abs(as_host(x) - y)) < 1e-12
+is_close <- function(x, y) max(abs(as_host(x) - y)) < 1e-12 * max(1, abs(y))
 
 # Each program prints lines of a name and a figure, and leaves out the peers that it lacks.
 read_figures <- function(command, arguments, peers) {
@@ -34,18 +45,27 @@ python_peers <- function(work, n, calls = 1, peers = c("CuPy", "torch")) {
   read_figures("python3", c("tools/bench/peers.py", work, sprintf("%.0f", c(n, calls))), peers)
 }
 
-# A plain C++ program that calls OpenCL on the selected device.
-native_peer <- function(work, n, peer) {
-  program <- file.path(tempdir(), "native")
+# A C++ program in this folder, whose first argument names its work.
+compiled_peer <- function(name, arguments, sources = character()) {
+  program <- file.path(tempdir(), name)
   if (!file.exists(program)) {
-    sources <- c("opencl/loader", "opencl/devices", "opencl/quiet", "system/library")
-    system2("c++", c(
-      "-O2 -std=c++17 -Isrc tools/bench/native.cpp", sprintf("src/%s.cpp", sources),
-      "-ldl -pthread -o", shQuote(program)
-    ))
+    system2(
+      "c++",
+      c(
+        sprintf("-O2 -std=c++17 -Isrc tools/bench/%s.cpp", name),
+        sprintf("src/%s.cpp", sources),
+        "-ldl -pthread -o",
+        shQuote(program)
+      )
+    )
   }
-  figure <- read_figures(program, c(work, sprintf("%.0f", n), gpu_device()$id), work)
-  structure(figure, names = peer)
+  unname(read_figures(program, arguments, arguments[1]))
+}
+
+# Plain C++ that calls OpenCL on the selected device.
+native_peer <- function(work, n) {
+  sources <- c("opencl/loader", "opencl/devices", "opencl/quiet", "system/library")
+  compiled_peer("native", c(work, sprintf("%.0f", n), gpu_device()$id), sources)
 }
 
 # The CRAN package OpenCL, on the selected device: `measure(context)`, or NA.

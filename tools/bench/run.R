@@ -4,11 +4,10 @@ library(anygpu)
 arguments <- commandArgs(TRUE)
 is_shrink <- startsWith(arguments, "--shrink=")
 shrink <- as.numeric(c(sub(".*=", "", arguments[is_shrink]), 1)[1])
-pattern <- c(arguments[!is_shrink], "")[1]
+suites <- arguments[!is_shrink]
+if (length(suites) == 0) suites <- c(if (gpu_device()$type != "host") "device", "host")
 
 source("tools/bench/measure.R")
-cases <- list()
-for (file in list.files("tools/bench", "^cases-.*[.]R$", full.names = TRUE)) source(file)
 
 format_figure <- function(value, unit) {
   if (is.na(value)) {
@@ -41,23 +40,33 @@ run_case <- function(case) {
   )
 }
 
-chosen <- Filter(function(case) grepl(pattern, case$name), cases)
-rows <- unlist(lapply(chosen, run_case))
-device <- gpu_device()
-report <- c(
-  strwrap(width = 100, sprintf(
-    "Measured on %s: %s, driver %s, %d host cores, R %s. Peers: %s.", Sys.Date(), device$name,
-    device$driver_version, gpu_device("host")$compute_units, getRversion(), peer_versions()
-  )),
-  "",
-  "| Case | anygpu | Beside | Its figure | Ratio | Target | Met |",
-  "|---|--:|---|--:|--:|--:|---|",
-  rows
-)
-writeLines(report)
+hardware <- function(suite) {
+  host <- sprintf("%d cores", gpu_device("host")$compute_units)
+  if (file.exists("/proc/cpuinfo")) {
+    model <- grep("^model name", readLines("/proc/cpuinfo"), value = TRUE)[1]
+    host <- paste0(sub(".*: ", "", model), ", ", host)
+  }
+  device <- gpu_device()
+  paste0(
+    if (suite != "host") paste0(device$name, " (driver ", device$driver_version, "), "), host,
+    ", R ", getRversion(), if (suite != "host") paste0(". Peers: ", peer_versions())
+  )
+}
 
-if (length(arguments) == 0) {
-  page <- readLines("docs/performance.md", encoding = "UTF-8")
-  marks <- match(c("<!-- results -->", "<!-- end of results -->"), page)
-  writeLines(c(page[1:marks[1]], report, page[marks[2]:length(page)]), "docs/performance.md")
+for (suite in suites) {
+  cases <- list()
+  source(sprintf("tools/bench/cases-%s.R", suite), encoding = "UTF-8")
+  report <- c(
+    strwrap(sprintf("Measured on %s: %s.", Sys.Date(), hardware(suite)), width = 100),
+    "",
+    "| Case | anygpu | Beside | Its figure | Ratio | Target | Met |",
+    "|---|--:|---|--:|--:|--:|---|",
+    unlist(lapply(cases, run_case))
+  )
+  writeLines(report)
+  if (shrink == 1) {
+    page <- readLines("docs/performance.md", encoding = "UTF-8")
+    marks <- match(sprintf(c("<!-- %s -->", "<!-- end of %s -->"), suite), page)
+    writeLines(c(page[1:marks[1]], report, page[marks[2]:length(page)]), "docs/performance.md")
+  }
 }

@@ -83,7 +83,7 @@ time_axpy <- function(n) {
 
 case("`axpy` on device arrays, 1e8 doubles", c("the card's copy of as many bytes" = 0.9), \() {
   # A copy moves two arrays and axpy three.
-  copies <- c(native_peer("copy", large, "OpenCL"), python_peers("copy", large, calls = 100))
+  copies <- c(native_peer("copy", large), python_peers("copy", large, calls = 100))
   c(anygpu = time_axpy(large), "the card's copy of as many bytes" = 1.5 * min(copies, na.rm = TRUE))
 })
 
@@ -101,7 +101,7 @@ case("1000 launches with `gpu_inplace()` on 256 MB", c("the same loop in C++" = 
     x
   }
   ours <- time_it(work, \(result) all(as_host(result) == 1000), rounds = 3)
-  c(anygpu = ours, native_peer("advance", n, "the same loop in C++"))
+  c(anygpu = ours, "the same loop in C++" = native_peer("advance", n))
 })
 
 case("A call of a small kernel, 1000 doubles", c("CRAN OpenCL" = 1.5), \() {
