@@ -94,7 +94,7 @@ SEXP vector_to_device(SEXP x, const std::shared_ptr<Context>& context,
   const bool is_there = on_device ? on_device.home().context() == context : !context;
   if (is_there && layout == own) return x;
   Keep keep;
-  SEXP result = R_NilValue;
+  SEXP result = nullptr;
   if (!context) {
     result = convert_vector(x, layout, type);
   } else {
