@@ -2,6 +2,7 @@
 // each result counted as shared, which would cost gpu_inplace() a copy.
 #include "altrep.h"
 #include "arrays.h"
+#include "c_api.h"
 #include "call.h"
 #include "reports.h"
 #include "session.h"
@@ -43,4 +44,5 @@ extern "C" void R_init_anygpu(DllInfo* dll) {
   R_registerRoutines(dll, nullptr, anygpu::routines, nullptr, anygpu::externals);
   R_useDynamicSymbols(dll, FALSE);
   anygpu::register_altrep_classes(dll);
+  anygpu::register_c_api();
 }

@@ -58,7 +58,7 @@ void Context::submit() {
 
 void Context::finish() {
   cl_command_queue waiting = queue();
-  if (backlog_ == 0) return;
+  if (backlog_ == 0 && !is_lent_) return;
   cl_event event = nullptr;
   check(cl::EnqueueMarkerWithWaitList(waiting, 0, nullptr, &event), "finish its work");
   const Handle<cl_event> marker(event);

@@ -32,6 +32,8 @@ class Context {
   void submit();
   // Waits for everything queued. The user can interrupt it.
   void finish();
+  // From now on, other code may queue commands with no submit().
+  void lend() { is_lent_ = true; }
 
   template <class Act>
   void perform(Work work, const std::string& name, size_t bytes, Act act) {
@@ -46,6 +48,7 @@ class Context {
   std::vector<std::unique_ptr<Lane>> lanes_;
   int backlog_ = 0;
   bool starts_unasked_ = false;
+  bool is_lent_ = false;
 };
 
 // The context of the device with this id, opened at the first call.
