@@ -37,8 +37,15 @@
 #define ANYGPU_PRIVATE
 #endif
 
+// Some linkers merge inline functions across packages, and these two kinds throw different types.
+#ifdef RCPP_VERSION
+#define ANYGPU_FLAVOR rcpp_v1
+#else
+#define ANYGPU_FLAVOR plain_v1
+#endif
+
 namespace anygpu {
-inline namespace v1 {
+inline namespace ANYGPU_FLAVOR {
 
 // Thrown while R's jump, from an error or an interrupt, is on hold. If you catch it, rethrow it.
 #ifdef RCPP_VERSION
@@ -362,9 +369,10 @@ inline anygpu_opencl borrow_opencl(anygpu_array array = nullptr) {
 }
 inline anygpu_opencl borrow_opencl(const Array& array) { return borrow_opencl(array.handle()); }
 
-}  // namespace v1
+}  // namespace ANYGPU_FLAVOR
 }  // namespace anygpu
 
+#undef ANYGPU_FLAVOR
 #undef ANYGPU_PRIVATE
 
 #endif
