@@ -23,9 +23,7 @@
 #' unlink(path, recursive = TRUE)
 #' @export
 translate_kernels <- function(path = ".") {
-  is_package <- is_string(path) && file.exists(file.path(path, "DESCRIPTION"))
-  check_argument(is_package, "path", "the folder of a package")
-  package <- read.dcf(file.path(path, "DESCRIPTION"), "Package")[[1]]
+  package <- package_name(path)
   shipment <- package_shipment(path, package)
   for (note in shipment$notes) inform("Not translated for the host as it stands: ", note)
   bytes <- charToRaw(paste0(shipment$text, missing_initializer(path, package)))
@@ -35,6 +33,16 @@ translate_kernels <- function(path = ".") {
   is_current <- file.exists(target) && identical(readBin(target, raw(), length(bytes) + 1), bytes)
   if (!is_current) writeBin(bytes, target)
   invisible(target)
+}
+
+package_name <- function(path) {
+  is_package <- is_string(path) && file.exists(file.path(path, "DESCRIPTION"))
+  name <- if (is_package) {
+    tryCatch(read.dcf(file.path(path, "DESCRIPTION"), "Package")[[1]], error = \(error) NULL)
+  }
+  is_valid <- is_string(name) && grepl("^[A-Za-z][A-Za-z0-9.]*$", name, useBytes = TRUE)
+  check_argument(is_valid, "path", "the folder of a package, whose DESCRIPTION gives its name")
+  name
 }
 
 package_shipment <- function(path, package) {
