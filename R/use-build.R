@@ -22,7 +22,8 @@ use_host_build <- function(draft, package) {
   exports <- paste0("src/", package, "-win.def")
   lines <- lines_of(draft, exports)
   if (has_file(draft, exports) && !any(contains(lines, "anygpu_host_kernels"))) {
-    set_lines(draft, exports, c(lines, "EXPORTS", " anygpu_host_kernels"))
+    heading <- if (!any(contains(lines, "EXPORTS"))) "EXPORTS"
+    set_lines(draft, exports, c(lines, heading, " anygpu_host_kernels"))
   }
 }
 
@@ -39,10 +40,12 @@ makevars_files <- function(draft) {
   templates <- paste0(plain, ".in")
   has_template <- has_file(draft, templates)
   scripts <- c("configure", "configure.win", "configure.ucrt")
+  code <- sapply(scripts, simplify = FALSE, function(script) {
+    sub("(^|\\s)#.*", "", lines_of(draft, script), useBytes = TRUE)
+  })
   for (script in scripts) {
-    code <- sub("(^|\\s)#.*", "", lines_of(draft, script), useBytes = TRUE)
     usable <- if (script == "configure") has_template[1] else has_template
-    if (any(contains(code, "Makevars")) && !any(usable)) {
+    if (any(contains(code[[script]], "Makevars")) && !any(usable)) {
       refuse_package(
         "`", script, "` seems to write Makevars from scratch, which would lose anygpu's rules. ",
         "Have it fill in a template, such as src/Makevars.in."
@@ -51,8 +54,8 @@ makevars_files <- function(draft) {
   }
   is_used <- has_template | has_file(draft, plain)
   is_used[1] <- TRUE
-  # Windows does not run `configure`, so it would find no Makevars at all.
-  if (has_template[1] && !any(has_file(draft, scripts[-1]))) is_used[2] <- TRUE
+  # Windows does not run `configure`, so unless its own script does that job it finds no Makevars.
+  if (has_template[1] && !any(matches(unlist(code[-1]), "Makevars|configure"))) is_used[2] <- TRUE
   ifelse(has_template, templates, plain)[is_used]
 }
 
