@@ -1,0 +1,3 @@
+#' @importFrom anygpu gpu_kernel
+#' @useDynLib heat, .registration = TRUE
+NULL

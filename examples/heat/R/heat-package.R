@@ -1,0 +1,3 @@
+#' @keywords internal
+#' @importFrom Rcpp sourceCpp
+"_PACKAGE"

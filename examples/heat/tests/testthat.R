@@ -1,0 +1,3 @@
+library(testthat)
+library(heat)
+test_check("heat")
