@@ -58,11 +58,15 @@ SEXP copied_vector(SEXPTYPE type, const anygpu_argument& argument) {
   return result;
 }
 
-SEXP inplace_marker(anygpu_array array, Keep& keep) {
+SEXP inplace_marker(anygpu_array array) {
   value_of(array);
+  static SEXP call = nullptr;
+  if (call == nullptr) {
+    Keep keep;
+    SEXP function = keep(call_r("(", {Rf_install("gpu_inplace")}));
+    R_PreserveObject(call = Rf_lang2(function, array_variable()));
+  }
   // gpu_inplace() takes the variable from the environment that calls it.
-  SEXP function = keep(call_r("(", {Rf_install("gpu_inplace")}));
-  SEXP call = keep(Rf_lang2(function, array_variable()));
   return in_r([&] { return Rf_eval(call, array); });
 }
 
@@ -77,7 +81,7 @@ SEXP expression_for(const anygpu_argument& argument) {
       value_of(argument.object);
       return Rf_lang3(R_DollarSymbol, argument.object, array_variable());
     case ANYGPU_INPLACE:
-      return inplace_marker(argument.object, keep);
+      return inplace_marker(argument.object);
     case ANYGPU_OUTPUT:
     case ANYGPU_UNSET_OUTPUT:
       check_array(argument.object);

@@ -98,7 +98,7 @@ void array_from_memory(anygpu_array array, const char* type, const void* data, s
   const size_t count = numbers_in(element, length);
   const SEXPTYPE r_type = r_type_of(element.scalar);
   Keep keep;
-  SEXP value = R_NilValue;
+  SEXP value = nullptr;
   if (const auto context = selected_context()) {
     Array made(context, element.layout(), count);
     if (data == nullptr) {

@@ -318,6 +318,8 @@ class Kernel {
   // A function from gpu_kernel().
   explicit Kernel(SEXP function) : function_(function) {}
   explicit Kernel(const anygpu_source& source) : function_(make(source)) {}
+  Kernel(const Kernel&) = default;
+  Kernel& operator=(const Kernel&) = default;
 
   // gpu_kernel(file =, package =, name =), whose host code is built with the package.
   static Kernel from_file(const char* file, const char* package, const char* name = nullptr) {

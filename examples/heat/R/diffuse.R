@@ -14,6 +14,6 @@ diffuse_kernel <- anygpu::gpu_kernel(file = "diffuse.cl", package = "heat")
 #' @export
 diffuse <- function(plate, steps, rate = 0.2) {
   stopifnot(is.matrix(plate), steps >= 0, rate >= 0, rate <= 0.25)
-  result <- run_steps(diffuse_kernel, plate, nrow(plate), ncol(plate), steps, rate)
+  result <- run_steps(diffuse_kernel, plate, nrow(plate), ncol(plate), steps, rate) # nolint
   if (anygpu::is_gpu(plate)) result else anygpu::as_host(result)
 }
