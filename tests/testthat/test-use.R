@@ -54,7 +54,8 @@ test_that("only a package's folder will do", {
 example_results <- function(load, ...) {
   in_new_process(function(load, ...) {
     load(...)
-    unique(unname(on_every_device(client::axpy_example(2, 1:2, c(10, 20)))))
+    example <- getExportedValue("client", "axpy_example")
+    unique(unname(on_every_device(example(2, 1:2, c(10, 20)))))
   }, removeSource(`environment<-`(load, globalenv())), ...)$value
 }
 
@@ -75,7 +76,7 @@ test_that("a kernel survives a moved library, and a reinstall picks up an edit",
     run_r(c("CMD", "INSTALL", "--staged-install", "-l", library, path))
     moved <- withr::local_tempfile()
     file.rename(library, moved)
-    example_results(\(library) loadNamespace("client", library), moved)
+    example_results(\(name, library) loadNamespace(name, library), "client", moved)
   }
   expect_identical(installed_results(), list(c(12, 24)))
   expect_true(file.exists(file.path(path, "src", "own.h")))
