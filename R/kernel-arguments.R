@@ -44,8 +44,8 @@ gpu_inplace <- function(x) {
 
 # An assignment, and where to run it, during which the compiled code can see what is shared.
 sharing_question <- function() {
-  scope <- list2env(list(slot = FALSE, routine = C_answer_sharing), parent = baseenv())
-  list(quote(slot[[.Call(routine)]] <- TRUE), scope)
+  scope <- list2env(list(slot = FALSE, C_answer_sharing = C_answer_sharing), parent = baseenv())
+  list(quote(slot[[.Call(C_answer_sharing)]] <- TRUE), scope)
 }
 
 variable_exists <- function(variable) exists(as.character(variable$name), variable$frame)

@@ -60,8 +60,8 @@ bool has_numbers(SEXP x) {
 }
 
 bool means_its_numbers(SEXP x) {
-  return has_numbers(x) && Rf_inherits(x, "factor") == FALSE &&
-         Rf_inherits(x, "integer64") == FALSE;
+  if (TYPEOF(x) == INTSXP) return Rf_inherits(x, "factor") == FALSE;
+  return TYPEOF(x) == REALSXP ? Rf_inherits(x, "integer64") == FALSE : has_numbers(x);
 }
 
 std::string describe_kind(SEXP x) {

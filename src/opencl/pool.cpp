@@ -36,12 +36,17 @@ size_t Pool::limit() const {
   return std::min(context_.device().memory, embedder()->memory_limit());
 }
 
+Block Pool::withdraw(size_t capacity) {
+  const auto blocks = free_.find(capacity);
+  Block block{std::move(blocks->second.back()), capacity};
+  blocks->second.pop_back();
+  if (blocks->second.empty()) free_.erase(blocks);
+  pooled_ -= capacity;
+  return block;
+}
+
 void Pool::trim_to(size_t bytes) {
-  while (pooled_ > bytes) {
-    const auto largest = std::prev(free_.end());
-    pooled_ -= largest->first;
-    free_.erase(largest);
-  }
+  while (pooled_ > bytes) withdraw(free_.rbegin()->first);
 }
 
 void Pool::collect(bool full) {
@@ -55,9 +60,7 @@ Block Pool::reuse(size_t bytes) {
   if (fit == free_.end() || fit->first > size_class(bytes)) return {};
   const size_t most = limit();
   if (in_use_ + fit->first > most) return {};
-  Block block{std::move(fit->second), fit->first};
-  pooled_ -= block.capacity;
-  free_.erase(fit);
+  Block block = withdraw(fit->first);
   trim_to(most - in_use_ - block.capacity);
   return block;
 }
@@ -128,7 +131,7 @@ void Pool::give_back(Block block) noexcept {
   bytes_after_collection_ = std::min(bytes_after_collection_, in_use_);
   blocks_after_collection_ = std::min(blocks_after_collection_, blocks_);
   pooled_ += block.capacity;
-  free_.emplace(block.capacity, std::move(block.memory));
+  free_[block.capacity].push_back(std::move(block.memory));
   trim_to(context_.device().memory / pooled_share_of_device);
 }
 

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "opencl/loader.h"
 
@@ -30,12 +31,13 @@ class Pool {
  private:
   Block find(size_t bytes);
   Block reuse(size_t bytes);
+  Block withdraw(size_t capacity);
   Block allocate(size_t bytes, int32_t& code);
   void collect(bool full);
   void trim_to(size_t bytes);
 
   Context& context_;
-  std::multimap<size_t, Handle<cl_mem>> free_;  // by capacity
+  std::map<size_t, std::vector<Handle<cl_mem>>> free_;  // by capacity; none is empty
   size_t in_use_ = 0;
   size_t pooled_ = 0;
   size_t blocks_ = 0;  // in use

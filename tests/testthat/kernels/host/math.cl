@@ -67,7 +67,7 @@ kernel void fast_forms(global float *out, global const float *in) {
 
 // Every pair of these. A result that is not finite, or is a zero, becomes a code for what it is.
 constant double edges[16] = {0.0, -0.0, 1,   -1,  2,        -2,        0.5, -0.5,
-                             3,   -3,   2.5, -2.5, INFINITY, -INFINITY, 7};
+                             3,   -3,   2.5, -2.5, 1e308 * 10, -1e308 * 10, 7};
 static double coded(double x) {
   return isnan(x) ? 1000 : isinf(x) ? copysign(2000.0, x) : x == 0 ? copysign(3000.0, x) : x;
 }
