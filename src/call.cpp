@@ -25,7 +25,6 @@ DeviceKernel* kernel_for_device(const KernelObject& kernel, const std::shared_pt
   } catch (const Error& error) {
     if (error.fault() != Fault::build) throw;
   }
-  call_r("mention_no_doubles", {r_string(context->device().name)});
   return nullptr;
 }
 
@@ -64,6 +63,7 @@ SEXP call_kernel(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP frame) {
     outcomes = run_on_device(*built, context, plan);
   } else {
     const auto [host, signature] = kernel_for_host(object, call.single_precision);
+    if (context) call_r("mention_no_doubles", {r_string(context->device().name)});
     plan = plan_call(object, signature, call, keep);
     outcomes = host.code != nullptr ? run_host_code(*host.code, signature, plan, keep)
                                     : run_fallback(object, plan, keep);

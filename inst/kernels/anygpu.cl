@@ -33,7 +33,7 @@ typedef float16 real16;
 #define REAL_MAX FLT_MAX
 #define REAL_PI M_PI_F
 #define is_na_real is_na_float
-#else
+#elif defined(cl_khr_fp64)
 typedef double real;
 typedef double2 real2;
 typedef double3 real3;

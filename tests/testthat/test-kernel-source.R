@@ -254,6 +254,7 @@ test_that("a define stays a value, and options are the standard flags", {
   expect_refusal(make(options = "-cl-mad-enable -I/tmp"), "argument", "'-I/tmp'")
   expect_identical(make(defines = list(A = "\"a -DB=1 'c'\""))(0), 12L)
   expect_refusal(make(defines = list(A = "B -DB=1"))(0), "build", "B")
+  skip_without_doubles()
   flagged <- make(
     defines = list(A = "1.0"),
     options = "-cl-single-precision-constant -cl-mad-enable"
