@@ -51,6 +51,26 @@ test_that("text that C++ reads otherwise has OpenCL's meaning", {
   )
 })
 
+# Intel's and NVIDIA's drivers disagree with PoCL where the product overflows, so R is the judge.
+test_that("mad_sat() saturates the exact result", {
+  local_device("host")
+  withr::local_seed(1)
+  kernel <- each(
+    "global uint *out, global const uint4 *x",
+    "out[i] = mad_sat(x[i].x, x[i].y, x[i].z);"
+  )
+  x <- matrix(round(runif(400) * c(2^32 - 1, 3, 2^32 - 1, 0)), 4)
+  expect_identical(kernel(x = x), pmin(x[1, ] * x[2, ] + x[3, ], 2^32 - 1))
+  wide <- each("global long *x", "x[i] = mad_sat(x[i], 3L, LONG_MIN) >> 12;")
+  expect_identical(wide(c(2^62, -1, 1.5 * 2^62)), c(2^50, -2^51, 2^51 - 1))
+})
+
+test_that("normalize() leaves a zero vector alone", {
+  local_device("host")
+  kernel <- each("global float2 *x", "x[i] = normalize(x[i]);")
+  expect_identical(kernel(c(0, 0, 0, 8)), c(0, 0, 0, 1))
+})
+
 test_that("what is not covered is named, and the program's other kernels run", {
   local_device("host")
   program <- gpu_program(c(

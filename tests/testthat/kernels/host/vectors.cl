@@ -75,7 +75,7 @@ kernel void vector_memory(global float *out, global const float *in) {
     OUT(2) = distance(a.xyz, b.xyz);                                           \
     OUT(3) = length(a * (T)1e30f) / (T)1e30f + length(a * (T)1e-30f) * 1e30f;  \
     vstore4(cross(a, b), 1, &OUT(0));                                          \
-    vstore4(normalize(a) + normalize((T##4)(0)), 2, &OUT(0));                  \
+    vstore4(normalize(a), 2, &OUT(0));                                         \
     vstore3(cross(a.xyz, b.xyz) + normalize(b.xyz), 4, &OUT(0));               \
     OUT(15) = normalize(a.x);                                                  \
   }
