@@ -2,11 +2,19 @@
 read_source <- function(source, file, package, defines, options, caller) {
   read <- read_from(package_kernels(package), source, file, defines, options)
   # These packages may have shipped its host code.
-  home <- topenv(caller)
-  packages <- setdiff(c(package, if (isNamespace(home)) getNamespaceName(home)), "base")
+  packages <- unique(c(package, calling_packages(caller)))
   read$program$packages <- as.character(packages)
   read$program$key <- paste(c(read$program$key, packages), collapse = " ")
   read
+}
+
+# The caller may be lapply() or its like, so any package on the stack that imports anygpu counts.
+calling_packages <- function(caller) {
+  homes <- unique(lapply(c(caller, sys.frames()), topenv))
+  is_client <- \(home) isNamespace(home) && "anygpu" %in% names(getNamespaceImports(home))
+  is_caller <- isNamespace(homes[[1]]) && !isBaseNamespace(homes[[1]])
+  clients <- c(if (is_caller) homes[1], Filter(is_client, homes))
+  unlist(lapply(clients, getNamespaceName), use.names = FALSE)
 }
 
 read_from <- function(package_folder, source, file, defines, options) {

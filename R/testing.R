@@ -46,7 +46,7 @@ note_not_shipped <- function(kernel, key) {
   }
   abort(
     "unsupported", "`", kernel$name, "` would need a compiler on a user's machine, because no ",
-    "package ships its host code. Run use_anygpu(), and make the kernel from constants or ",
-    "top-level variables: see ?translate_kernels."
+    "package ships its host code. Run use_anygpu(), and make the kernel at the top level of ",
+    "your code: see ?translate_kernels."
   )
 }

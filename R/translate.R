@@ -4,10 +4,14 @@
 #' it yourself. It writes `src/anygpu-kernels.inc`, which is compiled with the package, so that the
 #' package's users need no compiler.
 #'
-#' It translates every `.cl` file in `inst/kernels`, and the source of every call of [gpu_kernel()]
-#' or [gpu_program()] in `R/` whose `source`, `file`, `defines` and `options` are constants or
-#' top-level variables of the package. If `defines` vary at run time, make each variant at the top
-#' level, with `lapply()` for instance. [on_every_device()] finds any kernel that was missed.
+#' It translates every `.cl` file in `inst/kernels`, and each program that the code in `R/` makes
+#' with [gpu_kernel()] or [gpu_program()]. To find those, it runs the top-level statements that
+#' lead to such a call. For a call inside a function, it evaluates `source`, `file`, `defines` and
+#' `options` with the function's defaults. So keep side effects out of these. If `defines` vary at
+#' run time, make each variant at the top level, with `lapply()` for instance.
+#'
+#' A message names each thing that it could not translate, and [on_every_device()] fails for any
+#' kernel that was missed.
 #'
 #' @param path A string: the package's source folder.
 #' @returns The path of the file, invisibly.
@@ -47,74 +51,15 @@ package_name <- function(path) {
 
 package_shipment <- function(path, package) {
   folder <- normalizePath(file.path(path, "inst", "kernels"), mustWork = FALSE)
-  reads <- reads_in_code(path, package, folder)
+  found <- reads_in_code(path, package, folder)
   alone <- lapply(sort(list.files(folder, "[.]cl$", recursive = TRUE), method = "radix"), \(file) {
     tryCatch(read_from(folder, NULL, file, NULL, NULL), anygpu_error = \(error) NULL)
   })
-  .Call(C_ship_programs, lapply(c(reads, Filter(length, alone)), `[[`, "program"))
-}
-
-# Runs the package's calls of gpu_kernel() and gpu_program() as far as reading their sources. Its
-# top-level variables are worked out only if such a call needs them.
-reads_in_code <- function(path, package, folder) {
-  reads <- list()
-  note <- function(source, file, named, defines, options) {
-    is_own <- tryCatch(identical(unname(named), package), error = \(error) TRUE)
-    from <- if (is_own) folder else package_kernels(named)
-    reads[[length(reads) + 1]] <<- read_from(from, source, file, defines, options)
-  }
-  makers <- list(gpu_kernel = gpu_kernel, gpu_program = gpu_program)
-  for (name in names(makers)) {
-    body(makers[[name]]) <- as.call(c(note, lapply(source_arguments, as.name)))
-  }
-  scope <- package_scope(path, package, makers)
-  files <- tools::list_files_with_type(file.path(path, "R"), "code")
-  code <- do.call(c, lapply(files, parse, keep.source = FALSE, encoding = "UTF-8"))
-  for (call in Filter(is_assignment, code)) {
-    do.call(delayedAssign, list(as.character(call[[2]]), call[[3]], scope, scope))
-  }
-  for (call in unlist(lapply(code, calls_with, names(makers)))) {
-    suppressWarnings(suppressMessages(try(eval(call, new.env(parent = scope)), silent = TRUE)))
-  }
-  reads
-}
-
-source_arguments <- c("source", "file", "package", "defines", "options")
-
-# Where a package's code is evaluated before it is installed.
-package_scope <- function(path, package, makers) {
-  own <- package
-  stand_ins <- c(makers, list(
-    .packageName = own,
-    packageName = function(...) own,
-    system.file = function(..., package = "base", mustWork = FALSE) { # nolint: object_name_linter.
-      if (package == own) file.path(path, "inst", ...) else system.file(..., package = package)
-    }
-  ))
-  stand_ins[["::"]] <- function(package, name) {
-    name <- as.character(substitute(name))
-    if (name %in% names(stand_ins)) {
-      return(stand_ins[[name]])
-    }
-    getExportedValue(as.character(substitute(package)), name)
-  }
-  new.env(parent = list2env(stand_ins, parent = globalenv()))
-}
-
-is_assignment <- function(code) {
-  is.call(code) && is.name(code[[1]]) && as.character(code[[1]]) %in% c("<-", "=") &&
-    is.name(code[[2]])
-}
-
-# The calls of the functions `names` in `code`, and `code` itself if it is an assignment that
-# mentions one, since that may call it many times.
-calls_with <- function(code, names, is_top = TRUE) {
-  if (!is.call(code) || !any(names %in% all.names(code))) {
-    return(NULL)
-  }
-  callee <- utils::tail(all.names(code[[1]]), 1)
-  is_wanted <- any(callee %in% names) || (is_top && is_assignment(code))
-  c(if (is_wanted) list(code), unlist(lapply(as.list(code), calls_with, names, FALSE)))
+  programs <- lapply(c(found$reads, Filter(length, alone)), `[[`, "program")
+  shipment <- .Call(C_ship_programs, programs)
+  missed <- sprintf("%s can't be worked out before it runs.", found$missed)
+  shipment$notes <- c(unique(shipment$notes), missed)
+  shipment
 }
 
 # R CMD check wants every package's library to register itself.

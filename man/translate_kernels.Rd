@@ -18,10 +18,14 @@ it yourself. It writes \code{src/anygpu-kernels.inc}, which is compiled with the
 package's users need no compiler.
 }
 \details{
-It translates every \code{.cl} file in \code{inst/kernels}, and the source of every call of \code{\link[=gpu_kernel]{gpu_kernel()}}
-or \code{\link[=gpu_program]{gpu_program()}} in \verb{R/} whose \code{source}, \code{file}, \code{defines} and \code{options} are constants or
-top-level variables of the package. If \code{defines} vary at run time, make each variant at the top
-level, with \code{lapply()} for instance. \code{\link[=on_every_device]{on_every_device()}} finds any kernel that was missed.
+It translates every \code{.cl} file in \code{inst/kernels}, and each program that the code in \verb{R/} makes
+with \code{\link[=gpu_kernel]{gpu_kernel()}} or \code{\link[=gpu_program]{gpu_program()}}. To find those, it runs the top-level statements that
+lead to such a call. For a call inside a function, it evaluates \code{source}, \code{file}, \code{defines} and
+\code{options} with the function's defaults. So keep side effects out of these. If \code{defines} vary at
+run time, make each variant at the top level, with \code{lapply()} for instance.
+
+A message names each thing that it could not translate, and \code{\link[=on_every_device]{on_every_device()}} fails for any
+kernel that was missed.
 }
 \examples{
 path <- tempfile()

@@ -64,7 +64,7 @@ Source load_source(SEXP saved) {
 
 // An #error explains better than the absence of kernels that it leads to.
 void fail_with_any_error_directive(const Source& source) {
-  for (const Tokens& remark : preprocess(source, assumed_macros()).remarks) {
+  for (const Tokens& remark : preprocess(source, assumed_macros(source.options)).remarks) {
     if (remark[0] != "error") continue;
     fail(Fault::build, source.place(remark[0]), ": #", spell(remark, 0, remark.size()));
   }

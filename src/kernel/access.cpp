@@ -65,8 +65,21 @@ bool AccessFinder::has_address_taken(Span lvalue) const {
   return text(lvalue.begin - 1) == "&" && !ends_operand(lvalue.begin - 2);
 }
 
+bool AccessFinder::take_cast(Span& pointer) {
+  const size_t close = pointer.begin - 1;
+  const auto open = text(close) == ")" ? enclosing_bracket(close) : std::nullopt;
+  if (!open || ends_operand(*open - 1)) return false;  // as in `if (...) x`
+  // An address that becomes a number, as in a test of alignment, is no longer followed.
+  if (one_of(text(close - 1), "size_t uintptr_t intptr_t ulong long uint int")) return false;
+  bool keeps_const = false;
+  for (size_t at = *open; at < close; ++at) keeps_const = keeps_const || text(at) == "const";
+  is_const_ = is_const_ && keeps_const;
+  pointer.begin = *open;
+  return true;
+}
+
 // Takes in a step, brackets, a cast or an offset, after which it is still a pointer into the array.
-bool AccessFinder::widen(Span& pointer) const {
+bool AccessFinder::widen(Span& pointer) {
   auto& [begin, end] = pointer;
   if (one_of(text(end), "++ --")) {
     ++end;
@@ -74,10 +87,8 @@ bool AccessFinder::widen(Span& pointer) const {
     --begin;
   } else if (is_grouped(pointer)) {
     pointer = {begin - 1, end + 1};
-  } else if (text(begin - 1) == ")" && text(begin - 2) == "*") {
-    const auto open = enclosing_bracket(begin - 1);
-    if (!open) return false;
-    begin = *open;
+  } else if (take_cast(pointer)) {
+    return true;
   } else if (one_of(text(end), "+ - += -=")) {
     for (const size_t start = end; !one_of(text(end), ") ] , ; ? :"); ++end) {
       if (end - start > max_lookaround || end >= tokens_.size()) return false;
@@ -90,7 +101,8 @@ bool AccessFinder::widen(Span& pointer) const {
 }
 
 void AccessFinder::watch(const Function& function, std::string_view name) {
-  if (aliases_.emplace(&function, name).second) waiting_.emplace_back(&function, name);
+  const Alias alias{&function, name, is_const_};
+  if (aliases_.insert(alias).second) waiting_.push_back(alias);
 }
 
 // For a pointer that is the whole of the argument that starts at `argument`.
@@ -147,23 +159,25 @@ AccessFinder::Use AccessFinder::follow(const Function& function, Span pointer) {
   return Use::harmless;
 }
 
-// A pointer to const is trusted unless it is seen to be written through; any other only if every
-// use is seen to be harmless.
+// A pointer that is const, and has not been cast to one that is not, is trusted unless it is seen
+// to be written through. Any other is trusted only if every use is seen to be harmless.
 bool AccessFinder::may_write(const Function& kernel, const Declared& array) {
-  const bool if_unknown = !array.type.is_const;
+  is_const_ = array.type.is_const;
   // An element that is an array, or has one, can become a pointer with no `&`.
   const bool has_arrays =
       array.type.steps.size() != 1 || (array.type.element.is_struct && program_.has_array_members);
-  if (has_arrays && if_unknown) return true;
+  if (has_arrays && !is_const_) return true;
   aliases_.clear();
   waiting_.clear();
   for (watch(kernel, array.name); !waiting_.empty();) {
-    if (aliases_.size() > max_aliases) return if_unknown;
-    const auto [function, name] = waiting_.back();
+    if (aliases_.size() > max_aliases) return true;
+    const auto [function, name, is_const] = waiting_.back();
     waiting_.pop_back();
     for (size_t at = function->body_begin; at < function->body_end; ++at) {
-      const Use use = names(at, name) ? follow(*function, {at, at + 1}) : Use::harmless;
-      if (use == Use::writes || (use == Use::unknown && if_unknown)) return true;
+      if (!names(at, name)) continue;
+      is_const_ = is_const;
+      const Use use = follow(*function, {at, at + 1});
+      if (use == Use::writes || (use == Use::unknown && !is_const_)) return true;
     }
   }
   return false;

@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <set>
+#include <tuple>
 
 #include "kernel/outline.h"
 
@@ -31,6 +32,8 @@ class AccessFinder {
   };
   // What becomes of a pointer into the array.
   enum class Use { harmless, writes, unknown };
+  // A function and one of its variables, and whether the pointer in it has kept the array's const.
+  using Alias = std::tuple<const Function*, std::string_view, bool>;
 
   std::string_view text(size_t at) const { return at < tokens_.size() ? tokens_[at].text : ""; }
   bool names(size_t at, std::string_view variable) const;
@@ -40,7 +43,8 @@ class AccessFinder {
   Span whole_lvalue(Span span) const;
   bool is_assigned(Span lvalue) const;
   bool has_address_taken(Span lvalue) const;
-  bool widen(Span& pointer) const;
+  bool widen(Span& pointer);
+  bool take_cast(Span& pointer);
   Use follow(const Function& function, Span pointer);
   Use follow_into_call(size_t argument);
   void watch(const Function& function, std::string_view name);
@@ -50,8 +54,9 @@ class AccessFinder {
   const Tokens& tokens_;
   const Outline& program_;
   // The variables that may point into the array, and those of them still to be followed.
-  std::set<std::pair<const Function*, std::string_view>> aliases_;
-  std::vector<std::pair<const Function*, std::string_view>> waiting_;
+  std::set<Alias> aliases_;
+  std::vector<Alias> waiting_;
+  bool is_const_ = false;  // of the pointer being followed
 };
 
 }  // namespace anygpu

@@ -97,7 +97,7 @@ DeviceProgram::DeviceProgram(const Source& source, std::shared_ptr<Context> cont
 
 // Where conditions depend on the compiler's own macros, a small program asks it about them.
 Unit DeviceProgram::preprocess_as_compiler(bool single_precision) {
-  CompilerMacros macros = assumed_macros(single_precision);
+  CompilerMacros macros = assumed_macros(source_.options, single_precision);
   if (!context_->device().has_double) macros.erase("cl_khr_fp64");
   std::map<std::string, bool> asked{{"cl_khr_fp64", true}};
   while (true) {

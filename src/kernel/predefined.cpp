@@ -1,5 +1,7 @@
 #include "kernel/predefined.h"
 
+#include "kernel/lexer.h"
+
 namespace anygpu {
 namespace {
 
@@ -64,7 +66,7 @@ CompilerMacros mathematical_constants() {
 
 }  // namespace
 
-CompilerMacros assumed_macros(bool single_precision) {
+CompilerMacros assumed_macros(const std::string& options, bool single_precision) {
   CompilerMacros macros = {{"__OPENCL_VERSION__", "120"},
                            {"__OPENCL_C_VERSION__", "120"},
                            {"CL_VERSION_1_0", "100"},
@@ -85,6 +87,13 @@ CompilerMacros assumed_macros(bool single_precision) {
     macros[name] = digits;
     macros[name + "_F"] = digits + "f";
   }
+  for (const std::string version : {"1.1", "2.0", "3.0"}) {
+    if (!one_of("-cl-std=CL" + version, options)) continue;
+    macros["__OPENCL_C_VERSION__"] = {version[0], version[2], '0'};
+    if (version[0] >= '2') macros["CL_VERSION_2_0"] = "200";
+    if (version[0] == '3') macros["CL_VERSION_3_0"] = "300";
+  }
+  if (one_of("-cl-fast-relaxed-math", options)) macros["__FAST_RELAXED_MATH__"] = "1";
   if (single_precision) macros[single_precision_macro] = "1";
   return macros;
 }

@@ -7,7 +7,7 @@
 namespace anygpu {
 
 Reading read_program(const Source& source, bool single_precision) {
-  const Unit unit = preprocess(source, assumed_macros(single_precision));
+  const Unit unit = preprocess(source, assumed_macros(source.options, single_precision));
   return {read_signatures(unit.tokens), unit.uses_library};
 }
 

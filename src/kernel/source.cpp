@@ -162,7 +162,7 @@ bool SourceReader::find(int from, const std::string& name) {
 
 void SourceReader::read_includes() {
   // Names that macros make are known only to the preprocessor.
-  preprocess(source_, assumed_macros(),
+  preprocess(source_, assumed_macros(source_.options),
              [&](int from, const std::string& name) { find(from, name); });
   // Branches that it skipped may be taken on some device.
   for (int file = 0; file < static_cast<int>(source_.files.size()); ++file) {

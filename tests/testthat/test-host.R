@@ -71,6 +71,12 @@ test_that("normalize() leaves a zero vector alone", {
   expect_identical(kernel(c(0, 0, 0, 8)), c(0, 0, 0, 1))
 })
 
+test_that("the language's version follows -cl-std", {
+  local_device("host")
+  version <- \(...) each("global int *x", "x[i] = __OPENCL_C_VERSION__;", ...)(0)
+  expect_identical(c(version(), version(options = "-cl-std=CL2.0")), c(120L, 200L))
+})
+
 test_that("what is not covered is named, and the program's other kernels run", {
   local_device("host")
   program <- gpu_program(c(

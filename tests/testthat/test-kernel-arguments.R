@@ -98,13 +98,22 @@ test_that("an input is not changed by a kernel that casts its const away", {
   writes <- c(
     "((global int *)x)[i] = 9;",
     "global int *p = (global int *)(x + i); *p = 9;",
-    "atomic_inc((global int *)&x[i]);"
+    "atomic_inc((global int *)&x[i]);",
+    "typedef global int *Pointer; ((Pointer)x)[i] = 9;",
+    "global int *p = i > 9 ? 0 : (global int *)x; p[i] = 9;",
+    "struct { global int *p; } s; s.p = (global int *)x; s.p[i] = 9;",
+    "*(i + (global int *)x) = 9;"
   )
   x <- as_gpu(1:2 + 0L)
   for (body in writes) {
     each("global const int *x", body)(x)
     expect_identical(as_host(x), 1:2, label = body)
   }
+  reads <- each("global int *out, global const int *x", "
+    global int2 *pairs = (global int2 *)x;
+    out[i] = pairs[0].y + *(i ? x : x + 1) + ((size_t)x & 1);")
+  expect_false("copy" %in% steps_of(result <- reads(x = x)))
+  expect_identical(as_host(result), 4:3)
 })
 
 test_that("gpu_inplace() leaves alone a value that byte code is still using", {

@@ -26,6 +26,9 @@ Shipment ship(const std::vector<Source>& sources) {
         programs.emplace_back(host_key(source, single_precision),
                               translate(source, single_precision));
         shipment.keys.push_back(programs.back().first);
+        for (const HostSource::Kernel& kernel : programs.back().second.kernels) {
+          if (!kernel.unsupported.empty()) shipment.notes.push_back(kernel.unsupported);
+        }
       }
     } catch (const Error& error) {
       shipment.notes.emplace_back(error.what());

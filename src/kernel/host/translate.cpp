@@ -19,9 +19,8 @@ constexpr size_t max_copied_bytes = 100000;
 constexpr std::string_view pragma_mark = "__anygpu_pragma";
 
 CompilerMacros host_macros(const Source& source, bool single_precision) {
-  CompilerMacros macros = assumed_macros(single_precision);
+  CompilerMacros macros = assumed_macros(source.options, single_precision);
   macros["_Pragma(text)"] = concat(pragma_mark, " text");
-  if (one_of("-cl-fast-relaxed-math", source.options)) macros["__FAST_RELAXED_MATH__"] = "1";
   return macros;
 }
 
