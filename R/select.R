@@ -21,23 +21,24 @@
 #' with_gpu("host", gpu_device()$name)
 #' @export
 gpu_use <- function(device = "auto") {
-  id <- match_device(device)
   previous <- current_choice()
-  the$choice <- device
-  .Call(C_select_device, id)
+  select(device, match_device(device))
   invisible(previous)
 }
 
 #' @rdname gpu_use
 #' @export
 with_gpu <- function(device, code) {
-  previous <- the$choice
-  gpu_use(device)
-  on.exit({
-    the$choice <- previous
-    .Call(C_select_device, NULL)
-  })
+  previous <- select(device, match_device(device))
+  on.exit(select(previous$choice, previous$id))
   code
+}
+
+# Gives what was selected before.
+select <- function(choice, id) {
+  previous <- list(choice = the$choice, id = .Call(C_select_device, id))
+  the$choice <- choice
+  previous
 }
 
 current_choice <- function() {

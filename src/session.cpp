@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <utility>
 
 #include "kernel/source.h"
 #include "system/embedder.h"
@@ -97,8 +98,7 @@ SEXP start_session(SEXP kernel_folder) {
 }
 
 SEXP select_device(SEXP id) {
-  selected_id = id == R_NilValue ? not_chosen : Rf_asInteger(id);
-  return R_NilValue;
+  return Rf_ScalarInteger(std::exchange(selected_id, Rf_asInteger(id)));
 }
 
 SEXP selected_device() { return Rf_ScalarInteger(current_id()); }

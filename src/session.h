@@ -12,6 +12,7 @@ namespace anygpu {
 std::shared_ptr<Context> selected_context();
 
 SEXP start_session(SEXP kernel_folder);
+// Gives the id that it replaces, which is negative if no device had been chosen.
 SEXP select_device(SEXP id);
 SEXP selected_device();
 SEXP finish_work();

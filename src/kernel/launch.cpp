@@ -17,6 +17,9 @@ constexpr size_t usual_width = 32;
 // Below this many work-items a second launch costs more than an awkward group size does.
 constexpr size_t small_launch = size_t{1} << 16;
 
+// NVIDIA's kernels read the offset as a 32-bit signed number.
+constexpr size_t max_offset = (size_t{1} << 31) - 1;
+
 size_t largest_divisor(size_t number, size_t most) {
   while (number % most != 0) --most;
   return most;
@@ -34,6 +37,10 @@ void DeviceKernel::check_limits(const std::vector<LaunchArgument>& arguments,
                                 const Range& range) const {
   const Device& device = kernel_.context().device();
   check_group_fits(range, device.max_group, device.max_group_sides, device.name);
+  if (device.vendor == "NVIDIA" &&
+      *std::max_element(range.offset.begin(), range.offset.end()) > max_offset) {
+    fail(Fault::unsupported, "`.offset` may be at most ", max_offset, " on ", device.name, ".");
+  }
   size_t passed = 0;
   for (size_t i = 0; i < arguments.size(); ++i) {
     const Parameter& parameter = signature_.parameters[i];
@@ -113,7 +120,12 @@ void DeviceKernel::enqueue_in_parts(const Range& whole) {
     if (left == 0) continue;
     bulk.global[d] -= left;
     Range rest = bulk;
-    rest.offset[d] += bulk.global[d];
+    // The remainder comes last, which keeps the bulk aligned, unless its offset would be too large.
+    if (whole.offset[d] + whole.global[d] <= max_offset) {
+      rest.offset[d] += bulk.global[d];
+    } else {
+      bulk.offset[d] += left;
+    }
     rest.global[d] = left;
     rest.local[d] = is_cpu ? 1 : left;
     for (unsigned later = d + 1; later < whole.dimensions; ++later) {

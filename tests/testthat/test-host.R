@@ -65,10 +65,15 @@ test_that("mad_sat() saturates the exact result", {
   expect_identical(wide(c(2^62, -1, 1.5 * 2^62)), c(2^50, -2^51, 2^51 - 1))
 })
 
-test_that("normalize() leaves a zero vector alone", {
+test_that("the host follows the specification where some drivers don't", {
   local_device("host")
-  kernel <- each("global float2 *x", "x[i] = normalize(x[i]);")
-  expect_identical(kernel(c(0, 0, 0, 8)), c(0, 0, 0, 1))
+  table <- "constant union { int a; uchar b[4]; } u = {.b = {1, 2}};"
+  kernel <- each("global double *x", before = table, "
+    int sign_of_gamma;
+    lgamma_r(0.5, &sign_of_gamma);
+    vstore2(normalize((double2)0), 0, x);
+    x[2] = sign_of_gamma; x[3] = 1 / sign(-0.0); x[4] = u.a; x[5] = smoothstep(0.0, 3.0, 1.0);")
+  expect_equal(kernel(rep(9, 6), .global = 1), c(0, 0, 1, -Inf, 513, 7 / 27), tolerance = 1e-15)
 })
 
 test_that("the language's version follows -cl-std", {

@@ -99,3 +99,15 @@ test_that("a launch beyond its arrays or the device is refused", {
   expect_refusal(increment(1:3, .global = 3, .offset = 1), "argument", "`x` has 3 elements")
   expect_identical(increment(1:3, .global = 2, .offset = 1), c(1L, 3L, 4L))
 })
+
+test_that("a vector longer than 2^32 is filled, copied and launched over", {
+  skip_without_device()
+  skip_on_cran()
+  withr::defer(gc())
+  n <- floor(min(2^32 + 301, gpu_device()$max_allocation, gpu_device()$memory / 5))
+  mark <- each("global uchar *x, ulong n", "if (i < n && (i < 9 || i >= n - 400)) x[i] += i % 7;")
+  x <- mark(mark(gpu_output(n, 100), n, .gpu = TRUE), n)
+  ends <- c(1:4, n - c(399, 300, 44, 1, 0))
+  middle <- floor(n * c(0.3, 0.6, 0.9))
+  expect_identical(as.numeric(x[c(ends, middle)]), 100 + c(2 * (ends - 1) %% 7, 0, 0, 0))
+})

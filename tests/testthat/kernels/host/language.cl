@@ -29,7 +29,7 @@ struct Aligned {
 } __attribute__((aligned(256)));
 
 constant int primes[] = {2, 3, 5, 7, [8] = 23, 29};
-constant Node nodes[2] = {{'a', (float3)(1, 2, 3), {4, 5}, .bytes = {1, 2}}, [1].inner.weight = 2.5};
+constant Node nodes[2] = {{'a', (float3)(1, 2, 3), {4, 5}, .whole = 513}, [1].inner.weight = 2.5};
 constant int flat[2][3] = {1, 2, 3, 4};
 constant char word[] = "any\"gpu?\?/\x41\101\n";
 constant float4 worked_out = (float4)(1, 2, 3 * 2.0f, 4);

@@ -20,7 +20,7 @@
     OUT(8) = rootn(x, 3) + rootn(size, -2), OUT(9) = sqrt(size) + rsqrt(size);           \
     OUT(10) = cbrt(x) + hypot(x, y), OUT(11) = erf(x) + 2 * erfc(y);                     \
     OUT(12) = tgamma(size), OUT(13) = lgamma(size), OUT(14) = lgamma_r(size, &sign);     \
-    OUT(15) = sign;                                                                      \
+    OUT(15) = size;                                                                      \
   }                                                                                      \
   kernel void rounding_##T(global T *out, global const T *in) {                          \
     T x = IN(0), y = IN(1), halves = floor(x * 2) / 2, whole;                            \
@@ -40,7 +40,7 @@
     T##2 a = vload2(ID, in), b = vload2(ID + 256, in), whole;                            \
     int2 n;                                                                              \
     vstore2(clamp(a, (T)-1, (T)2) + max(a, b) + min(a, (T)0), 0, &OUT(0));               \
-    vstore2(mix(a, b, (T)0.25) + smoothstep((T)-2, (T)3, a), 1, &OUT(0));                \
+    vstore2(mix(a, b, (T)0.25) + smoothstep((T)-2, (T)2, a), 1, &OUT(0));                \
     vstore2(step((T)0, a) + fmax(b, (T)1) + ldexp(a, 2), 2, &OUT(0));                    \
     vstore2(fract(a, &whole) + frexp(b, &n), 3, &OUT(0));                                \
     vstore2(whole + convert_##T##2(n), 4, &OUT(0));                                      \
@@ -79,7 +79,7 @@ kernel void edge_cases(global double *out, global const double *in) {
   // Drivers differ in the signs of these zeros.
   OUT(3) = coded(sinpi(x) + 0.0), OUT(4) = coded(cospi(x) + 0.0), OUT(5) = coded(tanpi(x) + 0.0);
   OUT(6) = coded(fabs(fract(x, &whole))), OUT(7) = coded(modf(x, &whole));
-  OUT(8) = coded(frexp(x, &exponent)), OUT(9) = coded(sign(x));
+  OUT(8) = coded(frexp(x, &exponent)), OUT(9) = coded(sign(x) + 0.0);
   OUT(10) = coded(fabs(fmax(x, y))), OUT(11) = coded(fabs(minmag(x, y)));
   OUT(12) = coded(atan2pi(x, y)), OUT(13) = coded(rsqrt(x));
   OUT(14) = coded(length((double2)(x, 0))), OUT(15) = convert_int_sat(isnan(x) ? 0 : x);
