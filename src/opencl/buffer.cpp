@@ -5,35 +5,35 @@
 namespace anygpu {
 namespace {
 
-// NVIDIA's driver keeps only the low 32 bits of a fill's size, and says nothing.
-constexpr size_t max_command_bytes = size_t{1} << 30;
+// NVIDIA's driver fills the wrong bytes past 2^31, and says nothing. So a large buffer has its
+// start filled, and the rest copied from that.
+constexpr size_t max_fill_bytes = size_t{1} << 30;
 
-// `enqueue(offset, bytes)` gives the driver's code.
-template <class Enqueue>
-void in_commands(const Buffer& buffer, Work work, const char* doing, Enqueue enqueue) {
-  if (buffer.bytes() == 0) return;
-  buffer.context()->perform(work, "", buffer.bytes(), [&] {
-    for (size_t offset = 0; offset < buffer.bytes(); offset += max_command_bytes) {
-      check(enqueue(offset, std::min(max_command_bytes, buffer.bytes() - offset)), doing);
-      buffer.context()->submit();
+}  // namespace
+
+void Buffer::copy(const Buffer& from, size_t offset, size_t bytes) {
+  check(cl::EnqueueCopyBuffer(context_->queue(), from.memory(), memory(), 0, offset, bytes, 0,
+                              nullptr, nullptr),
+        "copy an array");
+  context_->submit();
+}
+
+void Buffer::fill(const void* pattern, size_t size) {
+  if (bytes_ == 0) return;
+  context_->perform(Work::fill, "", bytes_, [&] {
+    const size_t start = std::min(bytes_, max_fill_bytes);
+    check(cl::EnqueueFillBuffer(context_->queue(), memory(), pattern, size, 0, start, 0, nullptr,
+                                nullptr),
+          "fill an array");
+    context_->submit();
+    for (size_t done = start; done < bytes_; done += start) {
+      copy(*this, done, std::min(start, bytes_ - done));
     }
   });
 }
 
-}  // namespace
-
-void Buffer::fill(const void* pattern, size_t size) {
-  in_commands(*this, Work::fill, "fill an array", [&](size_t offset, size_t bytes) {
-    return cl::EnqueueFillBuffer(context_->queue(), memory(), pattern, size, offset, bytes, 0,
-                                 nullptr, nullptr);
-  });
-}
-
 void Buffer::copy_from(const Buffer& other) {
-  in_commands(*this, Work::copy, "copy an array", [&](size_t offset, size_t bytes) {
-    return cl::EnqueueCopyBuffer(context_->queue(), other.memory(), memory(), offset, offset, bytes,
-                                 0, nullptr, nullptr);
-  });
+  if (bytes_ > 0) context_->perform(Work::copy, "", bytes_, [&] { copy(other, 0, bytes_); });
 }
 
 }  // namespace anygpu

@@ -24,6 +24,9 @@ class Buffer {
   void copy_from(const Buffer& other);
 
  private:
+  // The first `bytes` of `from` go to `offset`.
+  void copy(const Buffer& from, size_t offset, size_t bytes);
+
   std::shared_ptr<Context> context_;
   Block block_;
   size_t bytes_;

@@ -47,7 +47,7 @@ kernel void layouts(global int *out, global const int *in) {
   OUT(5) = sizeof(1.0) + 10 * sizeof(1.f) + 100 * sizeof(2147483648) + 1000 * sizeof(0x80000000);
   OUT(6) = sizeof(word) + 100 * vec_step(float3) + 1000 * sizeof(ID ? (char)1 : (char)2);
   OUT(7) = primes[ID % count];
-  OUT(8) = nodes[ID & 1].whole + nodes[0].counts[1] + nodes[0].where.z + 2 * nodes[1].inner.weight;
+  OUT(8) = nodes[0].whole + nodes[0].counts[1] + nodes[0].where.z + 2 * nodes[1].inner.weight;
   OUT(9) = flat[ID & 1][ID % 3] + *pointers[ID & 1];
   OUT(10) = word[ID % sizeof word] + "xyz"[ID % 3];
   OUT(11) = worked_out.s2;

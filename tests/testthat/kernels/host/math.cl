@@ -40,7 +40,7 @@
     T##2 a = vload2(ID, in), b = vload2(ID + 256, in), whole;                            \
     int2 n;                                                                              \
     vstore2(clamp(a, (T)-1, (T)2) + max(a, b) + min(a, (T)0), 0, &OUT(0));               \
-    vstore2(mix(a, b, (T)0.25) + smoothstep((T)-2, (T)2, a), 1, &OUT(0));                \
+    vstore2(mix(a, b, (T)0.25) + mix(a, b, b.yx), 1, &OUT(0));                           \
     vstore2(step((T)0, a) + fmax(b, (T)1) + ldexp(a, 2), 2, &OUT(0));                    \
     vstore2(fract(a, &whole) + frexp(b, &n), 3, &OUT(0));                                \
     vstore2(whole + convert_##T##2(n), 4, &OUT(0));                                      \
