@@ -30,5 +30,5 @@ the <- new.env(parent = emptyenv())
 
 .onLoad <- function(libname, pkgname) {
   assign(".call_kernel", C_call_kernel, topenv())
-  .Call(C_start_session, system_path(system.file("kernels", package = pkgname)))
+  .Call(C_start_session, topenv(), system_path(system.file("kernels", package = pkgname)))
 }

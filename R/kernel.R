@@ -28,6 +28,10 @@
 #' dimension and no groups. A kernel that uses `local` memory, barriers or group ids needs `.local`
 #' or `reqd_work_group_size`. As in C, a kernel must keep within its arrays.
 #'
+#' With no `.local`, any size runs at full speed, unless the kernel calls `get_global_size()` or
+#' `get_global_offset()`. Then the groups must divide `.global`, and a prime size is very slow on a
+#' GPU: pass the size as a parameter instead.
+#'
 #' A call returns as soon as the work is queued, unless it needs a result on the host or the kernel
 #' calls `printf()`. What that prints goes to R's console.
 #'

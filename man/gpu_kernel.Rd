@@ -86,6 +86,10 @@ is 1 to 3 numbers. Arrays are never recycled or transposed: a matrix is stored c
 dimension and no groups. A kernel that uses \code{local} memory, barriers or group ids needs \code{.local}
 or \code{reqd_work_group_size}. As in C, a kernel must keep within its arrays.
 
+With no \code{.local}, any size runs at full speed, unless the kernel calls \code{get_global_size()} or
+\code{get_global_offset()}. Then the groups must divide \code{.global}, and a prime size is very slow on a
+GPU: pass the size as a parameter instead.
+
 A call returns as soon as the work is queued, unless it needs a result on the host or the kernel
 calls \code{printf()}. What that prints goes to R's console.
 }

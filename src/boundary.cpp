@@ -19,11 +19,11 @@ SEXP package_call(const char* function, std::initializer_list<SEXP> arguments) {
   return Rf_lcons(Rf_install(function), list);
 }
 
+SEXP package_namespace = nullptr;
+
 SEXP evaluate_in_package(SEXP call) {
-  PROTECT(call);
-  SEXP name = PROTECT(Rf_mkString("anygpu"));
-  SEXP result = Rf_eval(call, PROTECT(R_FindNamespace(name)));
-  UNPROTECT(3);
+  SEXP result = Rf_eval(PROTECT(call), package_namespace);
+  UNPROTECT(1);
   return result;
 }
 
@@ -34,6 +34,8 @@ SEXP abort_call(Fault fault, const std::string& message) {
 }
 
 }  // namespace
+
+void set_package_namespace(SEXP environment) { R_PreserveObject(package_namespace = environment); }
 
 SEXP call_r(const char* function, std::initializer_list<SEXP> arguments) {
   Keep keep;

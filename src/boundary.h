@@ -21,6 +21,8 @@ SEXP in_r(Code code) {
   return result;
 }
 
+void set_package_namespace(SEXP environment);
+
 // Calls a function of the package's R code.
 SEXP call_r(const char* function, std::initializer_list<SEXP> arguments = {});
 

@@ -89,7 +89,8 @@ std::shared_ptr<Context> selected_context() {
   return id == 0 ? nullptr : context_of(id);
 }
 
-SEXP start_session(SEXP kernel_folder) {
+SEXP start_session(SEXP package_namespace, SEXP kernel_folder) {
+  set_package_namespace(package_namespace);
   static Session session;
   embedder() = &session;
   library_folder() = utf8(kernel_folder);

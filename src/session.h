@@ -11,7 +11,7 @@ namespace anygpu {
 // Null for the host.
 std::shared_ptr<Context> selected_context();
 
-SEXP start_session(SEXP kernel_folder);
+SEXP start_session(SEXP package_namespace, SEXP kernel_folder);
 // Gives the id that it replaces, which is negative if no device had been chosen.
 SEXP select_device(SEXP id);
 SEXP selected_device();

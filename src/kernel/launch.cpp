@@ -59,17 +59,22 @@ void DeviceKernel::check_limits(const std::vector<LaunchArgument>& arguments,
 
 Sizes DeviceKernel::preferred_group(const Range& range) const {
   const Device& device = kernel_.context().device();
-  size_t room = std::min(usual_group, limits().max_group);
-  Sizes group{1, 1, 1};
-  const auto widen = [&](unsigned d, size_t most) {
-    while (room > 1 &&
-           2 * group[d] <= std::min({most, range.global[d], device.max_group_sides[d]})) {
-      group[d] *= 2;
-      room /= 2;
-    }
+  const size_t most = std::min(usual_group, limits().max_group);
+  // A CPU driver compiles again for each new group size, so it gets only two.
+  if (device.type == "cpu") return {range.global[0] >= most ? most : 1, 1, 1};
+  const auto room = [&](const Sizes& group, unsigned d) {
+    return std::min(most / (volume(group) / group[d]), device.max_group_sides[d]);
   };
-  widen(0, usual_width);
-  for (const unsigned d : {1U, 2U, 0U}) widen(d, usual_group);
+  Sizes group{1, 1, 1};
+  if (volume(range.global) <= small_launch) {
+    for (const unsigned d : {0U, 1U, 2U})
+      group[d] = largest_divisor(range.global[d], room(group, d));
+    if (volume(group) >= std::min(usual_width, volume(range.global))) return group;
+  }
+  group = {1, 1, 1};
+  group[0] = std::min({range.global[0], usual_width, room(group, 0)});
+  for (const unsigned d : {1U, 2U}) group[d] = std::min(range.global[d], room(group, d));
+  group[0] *= std::min(range.global[0], room(group, 0)) / group[0];
   return group;
 }
 
@@ -99,22 +104,6 @@ void DeviceKernel::enqueue(const Range& range) {
 void DeviceKernel::enqueue_in_parts(const Range& whole) {
   Range bulk = whole;
   bulk.local = preferred_group(whole);
-  // A CPU driver compiles again for each new group size, so it gets as few as possible.
-  const bool is_cpu = kernel_.context().device().type == "cpu";
-  if (!is_cpu && volume(whole.global) <= small_launch) {
-    Range single = bulk;
-    size_t room = std::min(usual_group, limits().max_group);
-    for (unsigned d = 0; d < whole.dimensions; ++d) {
-      const size_t side = kernel_.context().device().max_group_sides[d];
-      single.local[d] = largest_divisor(whole.global[d], std::min(room, side));
-      room /= single.local[d];
-    }
-    if (volume(single.local) >= std::min(usual_width, volume(whole.global))) return enqueue(single);
-  }
-  if (is_cpu) {
-    const size_t width = std::min(usual_group, limits().max_group);
-    bulk.local = {whole.global[0] >= width ? width : 1, 1, 1};
-  }
   for (unsigned d = 0; d < whole.dimensions; ++d) {
     const size_t left = bulk.global[d] % bulk.local[d];
     if (left == 0) continue;
@@ -127,11 +116,7 @@ void DeviceKernel::enqueue_in_parts(const Range& whole) {
       bulk.offset[d] += left;
     }
     rest.global[d] = left;
-    rest.local[d] = is_cpu ? 1 : left;
-    for (unsigned later = d + 1; later < whole.dimensions; ++later) {
-      rest.local[later] = largest_divisor(rest.global[later], rest.local[later]);
-    }
-    enqueue(rest);
+    enqueue_in_parts(rest);
   }
   enqueue(bulk);
 }

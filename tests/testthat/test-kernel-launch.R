@@ -7,7 +7,9 @@ count_items <- gpu_kernel(
 )
 
 test_that("exactly .global work-items run, once each", {
-  shapes <- list(1, 257, 1000, 70001, c(257, 263), c(3, 30011), c(300, 2), c(37, 41, 47), c(5, 0))
+  shapes <- list(1, 257, 1000, 70001, c(257, 263), c(3, 30011),
+    c(33, 2003),
+    c(2, 3, 11003), c(300, 2), c(37, 41, 47), c(5, 0))
   for (global in shapes) {
     offset <- seq_along(global)
     items <- prod(global)
