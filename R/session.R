@@ -7,7 +7,7 @@ system_path <- function(path) {
 
 under_check <- function() nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_"))
 
-cores_are_limited <- function() !Sys.getenv("_R_CHECK_LIMIT_CORES_") %in% c("", "false", "FALSE")
+cores_are_limited <- function() .Call(C_has_core_limit)
 
 cache_folder <- function() {
   folder <- getOption("anygpu.cache_dir")

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 
 #include "vectors.h"
 
@@ -71,7 +70,7 @@ template <class Item>
 R_xlen_t region_method(SEXP x, R_xlen_t first, R_xlen_t most, Item* items) {
   const R_xlen_t length = std::clamp<R_xlen_t>(length_method(x) - first, 0, most);
   const Scalar scalar = storage_of(TYPEOF(x));
-  const size_t per_item = sizeof(Item) / facts(scalar).bytes;
+  const size_t per_item = numbers_per_item(TYPEOF(x));
   guard([&] {
     State& state = state_of(x);
     const bool is_small = static_cast<size_t>(length) < numbers_per_small_read;
@@ -164,7 +163,7 @@ SEXP wrap_array(Array array, SEXPTYPE type) {
     delete static_cast<State*>(R_ExternalPtrAddr(dead));
     R_ClearExternalPtr(dead);
   });
-  const auto length = static_cast<R_xlen_t>(type == CPLXSXP ? array.count() / 2 : array.count());
+  const auto length = static_cast<R_xlen_t>(array.count() / numbers_per_item(type));
   R_SetExternalPtrAddr(pointer, new State{std::move(array), length});
   return R_new_altrep(class_for(type), pointer, R_NilValue);
 }

@@ -173,7 +173,7 @@ SEXP locate_array(SEXP x) {
 }
 
 SEXP peek_array(SEXP x, SEXP starts, SEXP length) {
-  const size_t per_item = TYPEOF(x) == CPLXSXP ? 2 : 1;
+  const size_t per_item = numbers_per_item(TYPEOF(x));
   const size_t run = static_cast<size_t>(Rf_asInteger(length)) * per_item;
   const auto runs = static_cast<size_t>(XLENGTH(starts));
   Keep keep;

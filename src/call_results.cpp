@@ -1,6 +1,4 @@
 // Turns what a kernel wrote into R values.
-#include <climits>
-
 #include "arrays.h"
 #include "call.h"
 #include "vectors.h"

@@ -23,16 +23,30 @@ R_CallMethodDef routine(const char* name, SEXP (* /*signature*/)(Arguments...)) 
 
 #define ROUTINE(function) routine<function>(#function, function)
 
-const R_CallMethodDef routines[] = {
-    ROUTINE(answer_sharing),       ROUTINE(as_gpu),          ROUTINE(as_host),
+const R_CallMethodDef routines[] = {ROUTINE(answer_sharing),
+                                    ROUTINE(as_gpu),
+                                    ROUTINE(as_host),
 
-    ROUTINE(describe_kernel),      ROUTINE(finish_work),     ROUTINE(locate_array),
-    ROUTINE(make_output),          ROUTINE(peek_array),      ROUTINE(read_kernels),
-    ROUTINE(renew_class),          ROUTINE(report_drivers),  ROUTINE(report_host),
-    ROUTINE(report_kernel_limits), ROUTINE(report_memory),   ROUTINE(report_stats),
-    ROUTINE(select_device),        ROUTINE(selected_device), ROUTINE(ship_programs),
-    ROUTINE(start_profile),        ROUTINE(start_session),   ROUTINE(stop_profile),
-    {nullptr, nullptr, 0}};
+                                    ROUTINE(describe_kernel),
+                                    ROUTINE(finish_work),
+                                    ROUTINE(has_core_limit),
+                                    ROUTINE(locate_array),
+                                    ROUTINE(make_output),
+                                    ROUTINE(peek_array),
+                                    ROUTINE(read_kernels),
+                                    ROUTINE(renew_class),
+                                    ROUTINE(report_drivers),
+                                    ROUTINE(report_host),
+                                    ROUTINE(report_kernel_limits),
+                                    ROUTINE(report_memory),
+                                    ROUTINE(report_stats),
+                                    ROUTINE(select_device),
+                                    ROUTINE(selected_device),
+                                    ROUTINE(ship_programs),
+                                    ROUTINE(start_profile),
+                                    ROUTINE(start_session),
+                                    ROUTINE(stop_profile),
+                                    {nullptr, nullptr, 0}};
 
 const R_ExternalMethodDef externals[] = {{"call_kernel", ROUTINE(call_kernel).fun, 1},
                                          {nullptr, nullptr, 0}};

@@ -62,14 +62,6 @@ Source load_source(SEXP saved) {
   return source;
 }
 
-// An #error explains better than the absence of kernels that it leads to.
-void fail_with_any_error_directive(const Source& source) {
-  for (const Tokens& remark : preprocess(source, assumed_macros(source.options)).remarks) {
-    if (remark[0] != "error") continue;
-    fail(Fault::build, source.place(remark[0]), ": #", spell(remark, 0, remark.size()));
-  }
-}
-
 std::string role(const KernelObject& kernel, const Parameter& parameter,
                  const Signature& signature) {
   if (!parameter.unsupported.empty()) return "unsupported";
@@ -141,7 +133,10 @@ SEXP read_kernels(SEXP text, SEXP paths, SEXP folders, SEXP defines, SEXP option
   for (R_xlen_t i = 0; i < Rf_xlength(options); ++i) reader.add_option(utf8(options, i));
   reader.read_includes();
   const Reading reading = read_program(source, false);
-  if (reading.signatures.empty()) fail_with_any_error_directive(source);
+  // An #error explains better than the absence of kernels that it leads to.
+  if (reading.signatures.empty()) {
+    check_error_directives(source, preprocess(source, assumed_macros(source.options)));
+  }
   List kernels(reading.signatures.size());
   CharacterVector kernel_names(reading.signatures.size());
   for (R_xlen_t k = 0; k < kernels.size(); ++k) {

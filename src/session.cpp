@@ -24,6 +24,11 @@ double positive_option(SEXP name, const char* meaning) {
   return number;
 }
 
+bool cores_are_limited() {
+  const char* limit = std::getenv("_R_CHECK_LIMIT_CORES_");
+  return limit != nullptr && *limit != '\0' && !one_of(limit, "false FALSE");
+}
+
 class Session : public Embedder {
  public:
   int threads() override {
@@ -31,9 +36,7 @@ class Session : public Embedder {
     constexpr double most = 1024;
     const double chosen = positive_option(name, "a number, 1 or more");
     const int count = chosen > 0 ? static_cast<int>(std::min(chosen, most)) : usable_cores();
-    const char* limit = std::getenv("_R_CHECK_LIMIT_CORES_");
-    const bool is_limited = limit != nullptr && *limit != '\0' && !one_of(limit, "false FALSE");
-    return is_limited ? std::min(count, 2) : count;
+    return cores_are_limited() ? std::min(count, 2) : count;
   }
 
   size_t memory_limit() override {
@@ -103,6 +106,8 @@ SEXP select_device(SEXP id) {
 }
 
 SEXP selected_device() { return Rf_ScalarInteger(current_id()); }
+
+SEXP has_core_limit() { return Rf_ScalarLogical(cores_are_limited() ? TRUE : FALSE); }
 
 SEXP finish_work() {
   finish_every_context();

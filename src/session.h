@@ -15,6 +15,8 @@ SEXP start_session(SEXP package_namespace, SEXP kernel_folder);
 // Gives the id that it replaces, which is negative if no device had been chosen.
 SEXP select_device(SEXP id);
 SEXP selected_device();
+// Whether CRAN's limit of two cores is in force.
+SEXP has_core_limit();
 SEXP finish_work();
 
 }  // namespace anygpu

@@ -11,8 +11,6 @@
 namespace anygpu {
 namespace {
 
-size_t numbers_per_item(SEXPTYPE type) { return type == CPLXSXP ? 2 : 1; }
-
 // Calls work(first, length) for parts of `count` numbers, on several threads if they are many.
 template <class Work>
 void in_parts(size_t count, Work work) {

@@ -18,6 +18,7 @@ std::string describe_kind(SEXP x);
 Scalar storage_of(SEXPTYPE type);
 SEXPTYPE r_type_of(Scalar scalar);
 // A complex number counts as two.
+inline size_t numbers_per_item(SEXPTYPE type) { return type == CPLXSXP ? 2 : 1; }
 size_t count_of(SEXP x);
 
 // An unset vector of `count` numbers. Not protected.

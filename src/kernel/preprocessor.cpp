@@ -294,6 +294,13 @@ class Preprocessor {
 
 }  // namespace
 
+void check_error_directives(const Source& source, const Unit& unit) {
+  for (const Tokens& remark : unit.remarks) {
+    if (remark[0] != "error") continue;
+    fail(Fault::build, source.place(remark[0]), ": #", spell(remark, 0, remark.size()));
+  }
+}
+
 std::string file_alias(int file) {
   return concat("anygpu_file_", file - Source::library_file, "_");
 }

@@ -33,6 +33,9 @@ struct Unit {
   std::shared_ptr<TextStore> store = std::make_shared<TextStore>();
 };
 
+// Throws for the first #error that was reached, if any.
+void check_error_directives(const Source& source, const Unit& unit);
+
 // A name for a file that needs no quoting and does not depend on where the file was.
 std::string file_alias(int file);
 

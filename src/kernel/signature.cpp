@@ -48,7 +48,6 @@ void note_word(const Tokens& tokens, size_t at, Usage& usage) {
       word, "get_local_id get_local_size get_enqueued_local_size get_group_id get_num_groups");
   const bool of_launch = one_of(word, "get_global_size get_global_offset");
   const bool linear = one_of(word, "get_global_linear_id get_local_linear_id");
-  usage.barriers = usage.barriers || collective;
   usage.groups = usage.groups || collective || of_group || word == "get_local_linear_id";
   usage.extent = usage.extent || of_launch || linear;
   usage.prints = usage.prints || word == "printf";
@@ -85,7 +84,7 @@ Usage reachable_usage(const std::vector<Summary>& summaries, size_t kernel) {
     const Summary& summary = summaries[waiting.back()];
     waiting.pop_back();
     usage.dimensions = std::max(usage.dimensions, summary.usage.dimensions);
-    for (const auto flag : {&Usage::groups, &Usage::barriers, &Usage::extent, &Usage::prints}) {
+    for (const auto flag : {&Usage::groups, &Usage::extent, &Usage::prints}) {
       usage.*flag = usage.*flag || summary.usage.*flag;
     }
     for (const size_t callee : summary.callees) {

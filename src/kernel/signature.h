@@ -25,7 +25,6 @@ struct Parameter {
 struct Usage {
   int dimensions = 0;   // the highest that it asks about, counted from 1
   bool groups = false;  // local memory, barriers, or local or group ids
-  bool barriers = false;
   bool extent = false;  // it can tell how large the launch is, so the launch can't be split
   bool prints = false;
 };

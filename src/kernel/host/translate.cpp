@@ -29,9 +29,8 @@ host::Dialect read_remarks(const Source& source, Unit& unit) {
   host::Dialect dialect;
   if (one_of("-cl-single-precision-constant", source.options))
     dialect.floating_literal = Scalar::f32;
+  check_error_directives(source, unit);
   for (const Tokens& remark : unit.remarks) {
-    if (remark[0] == "error")
-      fail(Fault::build, source.place(remark[0]), ": #", spell(remark, 0, remark.size()));
     dialect.has_pragma_pack = dialect.has_pragma_pack || (remark.size() > 1 && remark[1] == "pack");
   }
   Tokens& tokens = unit.tokens;
