@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <csignal>
 
 #ifdef _WIN32
 #include <io.h>
@@ -46,35 +45,6 @@ Redirect::~Redirect() {
   point(descriptor_, saved_);
   close(saved_);
 }
-
-#ifdef _WIN32
-
-struct Quiet::Handlers {};
-Quiet::Quiet() = default;
-Quiet::~Quiet() = default;
-
-#else
-
-constexpr int standard_signals = 32;
-
-struct Quiet::Handlers {
-  std::array<struct sigaction, standard_signals> of{};
-};
-
-Quiet::Quiet() : handlers_(std::make_unique<Handlers>()) {
-  for (int signal = 1; signal < standard_signals; ++signal) {
-    sigaction(signal, nullptr, &handlers_->of[static_cast<size_t>(signal)]);
-  }
-}
-
-Quiet::~Quiet() {
-  for (int signal = 1; signal < standard_signals; ++signal) {
-    // CPU drivers need SIGFPE: an integer division by zero in a kernel must not end the process.
-    if (signal != SIGFPE) sigaction(signal, &handlers_->of[static_cast<size_t>(signal)], nullptr);
-  }
-}
-
-#endif
 
 Capture::Capture() : file_(std::tmpfile(), std::fclose) {
   if (file_) redirect_ = std::make_unique<Redirect>(1, file_.get());

@@ -6,6 +6,8 @@
 #include <memory>
 #include <string>
 
+#include "opencl/signals.h"
+
 namespace anygpu {
 
 // Sends descriptor 1 or 2 to `target`, or to nowhere.
@@ -23,15 +25,7 @@ class Redirect {
 
 // For calls in which a driver may start up or compile.
 class Quiet {
- public:
-  Quiet();
-  ~Quiet();
-  Quiet(const Quiet&) = delete;
-  Quiet& operator=(const Quiet&) = delete;
-
- private:
-  struct Handlers;
-  std::unique_ptr<Handlers> handlers_;
+  KeptHandlers handlers_;
   Redirect output_{1};
   Redirect errors_{2};
 };
