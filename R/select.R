@@ -41,10 +41,9 @@ select <- function(choice, id) {
   previous
 }
 
-current_choice <- function() {
-  if (!is.null(the$choice)) {
-    return(the$choice)
-  }
+current_choice <- function() if (is.null(the$choice)) first_choice() else the$choice
+
+first_choice <- function() {
   variable <- trimws(Sys.getenv("ANYGPU_DEVICE"))
   if (nzchar(variable)) variable else "auto"
 }
