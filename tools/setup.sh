@@ -7,16 +7,20 @@ mkdir -p .work/library
 export R_LIBS="$PWD/.work/library${R_LIBS:+:$R_LIBS}"
 export MAKEFLAGS=${MAKEFLAGS:--j$(getconf _NPROCESSORS_ONLN)}
 
+apt_get() {
+  local run=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -y --no-install-recommends)
+  [[ $EUID == 0 ]] || run=(sudo "${run[@]}")
+  "${run[@]}" "$@" >/dev/null
+}
+
 apt_install() {
   if ! command -v apt-get >/dev/null; then
     echo "Install what Debian calls these, then run this again: $*" >&2
     return 1
   fi
   echo "Installing with apt-get: $*"
-  local run=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
-  [[ $EUID == 0 ]] || run=(sudo "${run[@]}")
-  "${run[@]}" update
-  "${run[@]}" install -y --no-install-recommends "$@" >/dev/null
+  apt_get update
+  apt_get install "$@"
 }
 
 # Each argument is COMMAND=DEBIAN_PACKAGE.
@@ -32,24 +36,38 @@ lacking_r_packages() {
   Rscript -e 'cat(Filter(function(p) !nzchar(system.file(package = p)), commandArgs(TRUE)))' "$@"
 }
 
-# Debian's R takes Debian's packages, which come built. Any other R takes them from CRAN.
+# Debian's R takes those of Debian's packages that exist, which come built. The rest come from CRAN.
 need_r_packages() {
   local name missing debian=()
   read -ra missing <<<"$(lacking_r_packages "$@")"
   [[ ${#missing[@]} != 0 ]] || return 0
-  if [[ $(R RHOME) == /usr/lib/R ]] && command -v apt-get >/dev/null; then
-    for name in "${missing[@]}"; do debian+=("r-cran-$(tr '[:upper:]' '[:lower:]' <<<"$name")"); done
-    apt_install "${debian[@]}" && return
+  if [[ $(R RHOME) == /usr/lib/R ]] && command -v apt-get >/dev/null && apt_get update; then
+    for name in "${missing[@]}"; do
+      name=r-cran-$(tr '[:upper:]' '[:lower:]' <<<"$name")
+      if [[ -n $(apt-cache madison "$name") ]]; then debian+=("$name"); fi
+    done
+    [[ ${#debian[@]} == 0 ]] || apt_install "${debian[@]}"
+    read -ra missing <<<"$(lacking_r_packages "$@")"
+    [[ ${#missing[@]} != 0 ]] || return 0
   fi
-  echo "Installing from CRAN into .work/library: ${missing[*]}"
+  echo "Installing from CRAN into ${R_LIBS%%:*}: ${missing[*]}"
   Rscript -e 'repos <- sub("@CRAN@", "https://cloud.r-project.org", getOption("repos"))
-    install.packages(commandArgs(TRUE), ".work/library", repos = repos, quiet = TRUE)' "${missing[@]}"
+    install.packages(commandArgs(TRUE), repos = repos, quiet = TRUE, Ncpus = 2)' "${missing[@]}"
   [[ -z $(lacking_r_packages "$@") ]]
+}
+
+# Installs the packages that these fields of DESCRIPTION name.
+need_described() {
+  local names
+  read -ra names <<<"$(Rscript -e 'fields <- commandArgs(TRUE)
+    db <- read.dcf("DESCRIPTION", c("Package", fields))
+    cat(tools::package_dependencies("anygpu", db, fields)[[1]])' "$@")"
+  need_r_packages "${names[@]}"
 }
 
 install_anygpu() {
   need_commands Rscript=r-base-dev make=make g++=g++
-  need_r_packages Rcpp cli
+  need_described Imports LinkingTo
   echo "Building anygpu into .work/library"
   R CMD INSTALL --library=.work/library . >.work/install.log 2>&1 || {
     cat .work/install.log >&2
