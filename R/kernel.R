@@ -124,7 +124,7 @@ gpu_kernel <- function(source = NULL, file = NULL, package = NULL, name = NULL, 
   if (is.null(name)) name <- found
   check_argument(is_string(name), "name", "a string")
   check_kernel_names(name, "name", found)
-  new_kernel(read, name, outputs, fallback)
+  new_kernel(read$program, name, read$kernels[[name]], outputs, fallback)
 }
 
 #' @rdname gpu_kernel
@@ -140,8 +140,8 @@ gpu_program <- function(source = NULL, file = NULL, package = NULL, outputs = NU
     check_argument(is_named, argument, "a list named by kernel")
     check_kernel_names(names(value), argument, found)
   }
-  sapply(found, simplify = FALSE, function(name) {
-    new_kernel(read, name, outputs[[name]], fallback[[name]])
+  Map(found, read$kernels, f = function(name, parameters) {
+    new_kernel(read$program, name, parameters, outputs[[name]], fallback[[name]])
   })
 }
 
@@ -155,8 +155,7 @@ check_kernel_names <- function(names, argument, found) {
   }
 }
 
-new_kernel <- function(read, name, outputs, fallback) {
-  parameters <- read$kernels[[name]]
+new_kernel <- function(program, name, parameters, outputs, fallback) {
   check_argument(is.null(outputs) || is.character(outputs), "outputs", "names of parameters")
   check_argument(is.null(fallback) || is.function(fallback), "fallback", "a function")
   writable <- parameters$names[parameters$writable]
@@ -168,11 +167,13 @@ new_kernel <- function(read, name, outputs, fallback) {
   }
   # A parameter with no name, or a repeated one, is for the compiler to complain of.
   arguments <- make.unique(sub("^$", "unnamed", parameters$names))
+  if (any(nchar(arguments, "bytes") > 10000)) {
+    abort("build", "R allows the name of a parameter at most 10000 characters.")
+  }
   # Names that start with a dot can't be a parameter's, so no parameter can hide them.
   scope <- new.env(parent = topenv())
   scope$.kernel <- list(
-    name = name, parameters = arguments, outputs = outputs, fallback = fallback,
-    program = read$program
+    name = name, parameters = arguments, outputs = outputs, fallback = fallback, program = program
   )
   dotted <- formals(function(..., .global = NULL, .local = NULL, .offset = NULL, .gpu = FALSE,
                              .real = NULL) {

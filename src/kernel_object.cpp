@@ -15,19 +15,20 @@ using Rcpp::Named;
 constexpr int kernel_format = 1;
 
 List save_source(const Source& source) {
-  List files;
-  for (const SourceFile& file : source.files) {
-    Rcpp::IntegerVector includes;
-    CharacterVector names;
+  List files(source.files.size());
+  for (R_xlen_t f = 0; f < files.size(); ++f) {
+    const SourceFile& file = source.files[static_cast<size_t>(f)];
+    Rcpp::IntegerVector includes(file.includes.size());
+    CharacterVector names(file.includes.size());
+    R_xlen_t i = 0;
     for (const auto& [name, index] : file.includes) {
-      includes.push_back(index + 1);
-      names.push_back(Rcpp::String(name, CE_UTF8));
+      includes[i] = index + 1;
+      names[i++] = Rcpp::String(name, CE_UTF8);
     }
     includes.names() = names;
-    files.push_back(
-        List::create(Named("name") = Rcpp::String(file.name, CE_UTF8),
-                     Named("text") = Rcpp::RawVector(file.text.begin(), file.text.end()),
-                     Named("includes") = includes));
+    files[f] = List::create(Named("name") = Rcpp::String(file.name, CE_UTF8),
+                            Named("text") = Rcpp::RawVector(file.text.begin(), file.text.end()),
+                            Named("includes") = includes);
   }
   CharacterVector defines;
   for (const auto& [name, value] : source.defines)

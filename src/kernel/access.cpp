@@ -6,8 +6,10 @@ namespace anygpu {
 namespace {
 
 constexpr size_t max_aliases = 256;
-// Bounds the work on each use of a name, so that the whole search stays linear.
+// Bounds the work on each use of a name.
 constexpr size_t max_lookaround = 512;
+// The tokens that the search of one program may look at: under a second's work.
+constexpr size_t max_work = size_t{1} << 24;
 
 constexpr std::string_view assignments = "= += -= *= /= %= &= |= ^= <<= >>= ++ --";
 constexpr std::string_view own_id = "get_global_id ( 0 )";
@@ -17,8 +19,19 @@ constexpr std::string_view branchings =
 
 }  // namespace
 
-bool AccessFinder::names(size_t at, std::string_view variable) const {
-  return tokens_[at] == variable && text(at - 1) != "." && text(at - 1) != "->";
+std::string_view AccessFinder::counted(std::string_view word) const {
+  work_ += weight(word);
+  if (work_ > max_work) throw Exhausted();
+  return word;
+}
+
+const std::vector<size_t>& AccessFinder::uses(const Function& function, std::string_view variable) {
+  const auto [entry, is_new] = uses_.try_emplace(&function);
+  for (size_t at = function.body_begin; is_new && at < function.body_end; ++at) {
+    const bool is_member = tokens_[at - 1] == "." || tokens_[at - 1] == "->";
+    if (tokens_[at].is_word() && !is_member) entry->second[tokens_[at].text].push_back(at);
+  }
+  return entry->second[counted(variable)];
 }
 
 // Whether an operator after the token at `at` is a binary one. A ")" may end a cast, so it is not.
@@ -46,7 +59,7 @@ std::optional<size_t> AccessFinder::enclosing_bracket(size_t at, size_t* commas)
 AccessFinder::Span AccessFinder::whole_lvalue(Span span) const {
   while (true) {
     if (text(span.end) == "[") {
-      span.end = closing_bracket(tokens_, span.end) + 1;
+      span.end = program_.brackets.closing(span.end) + 1;
     } else if (text(span.end) == "." || text(span.end) == "->") {
       span.end += 2;
     } else if (is_grouped(span)) {
@@ -92,7 +105,7 @@ bool AccessFinder::widen(Span& pointer) {
   } else if (one_of(text(end), "+ - += -=")) {
     for (const size_t start = end; !one_of(text(end), ") ] , ; ? :"); ++end) {
       if (end - start > max_lookaround || end >= tokens_.size()) return false;
-      if (one_of(text(end), "( [")) end = closing_bracket(tokens_, end);
+      if (one_of(text(end), "( [")) end = program_.brackets.closing(end);
     }
   } else {
     return false;
@@ -101,7 +114,7 @@ bool AccessFinder::widen(Span& pointer) {
 }
 
 void AccessFinder::watch(const Function& function, std::string_view name) {
-  const Alias alias{&function, name, is_const_};
+  const Alias alias{&function, counted(name), is_const_};
   if (aliases_.insert(alias).second) waiting_.push_back(alias);
 }
 
@@ -173,8 +186,7 @@ bool AccessFinder::may_write(const Function& kernel, const Declared& array) {
     if (aliases_.size() > max_aliases) return true;
     const auto [function, name, is_const] = waiting_.back();
     waiting_.pop_back();
-    for (size_t at = function->body_begin; at < function->body_end; ++at) {
-      if (!names(at, name)) continue;
+    for (const size_t at : uses(*function, name)) {
       is_const_ = is_const;
       const Use use = follow(*function, {at, at + 1});
       if (use == Use::writes || (use == Use::unknown && !is_const_)) return true;
@@ -184,7 +196,7 @@ bool AccessFinder::may_write(const Function& kernel, const Declared& array) {
 }
 
 // Whether [begin, end) is get_global_id(0), or a variable that still holds it there.
-bool AccessFinder::is_own_id(size_t begin, size_t end, const Function& kernel) const {
+bool AccessFinder::is_own_id(size_t begin, size_t end, const Function& kernel) {
   const auto is_call = [&](size_t at) {
     return std::string(text(at)) + " " + std::string(text(at + 1)) + " " +
                std::string(text(at + 2)) + " " + std::string(text(at + 3)) ==
@@ -193,8 +205,8 @@ bool AccessFinder::is_own_id(size_t begin, size_t end, const Function& kernel) c
   if (end == begin + 4) return is_call(begin);
   if (end != begin + 1 || !tokens_[begin].is_word()) return false;
   bool declared = false;
-  for (size_t at = kernel.body_begin; at < end; ++at) {
-    if (!names(at, text(begin))) continue;
+  for (const size_t at : uses(kernel, text(begin))) {
+    if (at >= end) break;
     if (declared) {
       const Span lvalue = whole_lvalue({at, at + 1});
       if (is_assigned(lvalue) || has_address_taken(lvalue)) return false;
@@ -208,7 +220,7 @@ bool AccessFinder::is_own_id(size_t begin, size_t end, const Function& kernel) c
   return declared;
 }
 
-Access AccessFinder::find(const Function& kernel, const Declared& array) {
+Access AccessFinder::search(const Function& kernel, const Declared& array) {
   Access access;
   access.may_write = array.type.space == Space::global && may_write(kernel, array);
   if (array.type.steps.size() != 1) return access;
@@ -216,22 +228,29 @@ Access AccessFinder::find(const Function& kernel, const Declared& array) {
   size_t straight_end = kernel.body_begin;
   const size_t search_end = std::min(kernel.body_end, kernel.body_begin + max_lookaround);
   while (straight_end < search_end && !one_of(text(straight_end), branchings)) ++straight_end;
-  size_t uses = 0;
-  for (size_t at = kernel.body_begin; at < kernel.body_end; ++at) {
-    uses += names(at, array.name) ? 1 : 0;
-  }
-  for (size_t at = kernel.body_begin; at < straight_end; ++at) {
-    if (!names(at, array.name)) continue;
+  const std::vector<size_t>& places = uses(kernel, array.name);
+  for (const size_t at : places) {
+    if (at >= straight_end) break;
     if (text(at + 1) != "[") break;  // The pointer itself may move.
-    const size_t close = closing_bracket(tokens_, at + 1);
+    const size_t close = program_.brackets.closing(at + 1);
     const bool takes_address = text(at - 1) == "&" || text(at - 2) == "&";
     if (close >= straight_end || takes_address || !is_own_id(at + 2, close, kernel)) continue;
     access.at_own_id = true;
     // A struct's padding and a 3-vector's fourth lane are not assigned, and R can read padding.
-    access.overwrites = uses == 1 && one_of(text(at - 1), "; {") && text(close + 1) == "=" &&
-                        !array.type.element.is_struct;
+    access.overwrites = places.size() == 1 && one_of(text(at - 1), "; {") &&
+                        text(close + 1) == "=" && !array.type.element.is_struct;
   }
   return access;
+}
+
+Access AccessFinder::find(const Function& kernel, const Declared& array) {
+  try {
+    return search(kernel, array);
+  } catch (const Exhausted&) {
+    Access cautious;
+    cautious.may_write = array.type.space == Space::global;
+    return cautious;
+  }
 }
 
 }  // namespace anygpu

@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <tuple>
+#include <unordered_map>
 
 #include "kernel/outline.h"
 
@@ -35,8 +36,14 @@ class AccessFinder {
   // A function and one of its variables, and whether the pointer in it has kept the array's const.
   using Alias = std::tuple<const Function*, std::string_view, bool>;
 
-  std::string_view text(size_t at) const { return at < tokens_.size() ? tokens_[at].text : ""; }
-  bool names(size_t at, std::string_view variable) const;
+  // Thrown when the search has done all the work that it may.
+  struct Exhausted {};
+
+  std::string_view counted(std::string_view word) const;
+  std::string_view text(size_t at) const {
+    return counted(at < tokens_.size() ? tokens_[at].text : "");
+  }
+  const std::vector<size_t>& uses(const Function& function, std::string_view variable);
   bool ends_operand(size_t at) const;
   bool is_grouped(Span span) const;
   std::optional<size_t> enclosing_bracket(size_t at, size_t* commas = nullptr) const;
@@ -49,10 +56,14 @@ class AccessFinder {
   Use follow_into_call(size_t argument);
   void watch(const Function& function, std::string_view name);
   bool may_write(const Function& kernel, const Declared& array);
-  bool is_own_id(size_t begin, size_t end, const Function& kernel) const;
+  bool is_own_id(size_t begin, size_t end, const Function& kernel);
+  Access search(const Function& kernel, const Declared& array);
 
   const Tokens& tokens_;
   const Outline& program_;
+  // Where each function names each variable.
+  std::map<const Function*, std::unordered_map<std::string_view, std::vector<size_t>>> uses_;
+  mutable size_t work_ = 0;
   // The variables that may point into the array, and those of them still to be followed.
   std::set<Alias> aliases_;
   std::vector<Alias> waiting_;

@@ -63,8 +63,6 @@ class Evaluator {
   }
 
  private:
-  static constexpr int max_depth = 256;
-
   bool accept(std::string_view symbols) {
     if (!valid_ || at_ >= tokens_.size() || !one_of(tokens_[at_].text, symbols)) return false;
     ++at_;
@@ -91,7 +89,7 @@ class Evaluator {
   }
 
   Value unary(int depth) {
-    valid_ = valid_ && depth < max_depth && at_ < tokens_.size();
+    valid_ = valid_ && depth <= max_constant_depth && at_ < tokens_.size();
     if (!valid_) return {};
     const Token& token = tokens_[at_++];
     if (token == "(") {

@@ -8,7 +8,9 @@
 
 namespace anygpu {
 
-// Nothing if the tokens are not an expression of integer literals alone.
+constexpr int max_constant_depth = 256;
+
+// Nothing if the tokens are not an expression of integer literals alone, or nest too deep.
 std::optional<int64_t> evaluate_constant(const Tokens& tokens);
 
 }  // namespace anygpu

@@ -1,6 +1,7 @@
 #include "kernel/lexer.h"
 
 #include <algorithm>
+#include <array>
 
 namespace anygpu {
 namespace {
@@ -140,23 +141,28 @@ std::string spell(const Tokens& tokens, size_t begin, size_t end) {
   return text;
 }
 
-size_t closing_bracket(const Tokens& tokens, size_t open, size_t end) {
-  end = std::min(end, tokens.size());
-  const std::string_view opener = tokens[open].text;
-  const std::string_view closer = opener == "(" ? ")" : opener == "[" ? "]" : "}";
-  size_t depth = 0;
-  for (size_t i = open; i < end; ++i) {
-    if (tokens[i] == opener) ++depth;
-    if (tokens[i] == closer && --depth == 0) return i;
+Brackets::Brackets(const Tokens& tokens)
+    : closers_(tokens.size(), static_cast<uint32_t>(tokens.size())) {
+  constexpr std::string_view pairs = "()[]{}";
+  std::array<std::vector<uint32_t>, 3> open;
+  for (uint32_t at = 0; at < closers_.size(); ++at) {
+    const size_t which = pairs.find(tokens[at].text.front());
+    if (which == std::string_view::npos) continue;
+    std::vector<uint32_t>& waiting = open[which / 2];
+    if (which % 2 == 0) {
+      waiting.push_back(at);
+    } else if (!waiting.empty()) {
+      closers_[waiting.back()] = at;
+      waiting.pop_back();
+    }
   }
-  return end;
 }
 
 bool one_of(std::string_view word, std::string_view words) {
-  for (size_t begin = 0; begin < words.size();) {
-    const size_t end = std::min(words.find(' ', begin), words.size());
-    if (words.substr(begin, end - begin) == word) return true;
-    begin = end + 1;
+  if (word.empty()) return false;
+  for (size_t at = words.find(word); at != std::string_view::npos; at = words.find(word, at + 1)) {
+    const bool starts_word = at == 0 || words[at - 1] == ' ';
+    if (starts_word && std::min(words.find(' ', at), words.size()) == at + word.size()) return true;
   }
   return false;
 }

@@ -1,6 +1,7 @@
 // Splits OpenCL C into preprocessing tokens. It accepts any bytes: the compiler judges them.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <string>
@@ -65,9 +66,24 @@ Tokens tokenize(std::string_view text, const Token& place, TextStore& store);
 // Tokens as text, with a space wherever the source had one or two tokens would merge.
 std::string spell(const Tokens& tokens, size_t begin, size_t end);
 
-// The index of the bracket that closes the one at `open`, or if none does before `end`, that or
-// tokens.size().
-size_t closing_bracket(const Tokens& tokens, size_t open, size_t end = SIZE_MAX);
+// What a text costs to copy or compare, counted in tokens of ordinary length. Limits on work count
+// this, since one token may be megabytes long.
+inline size_t weight(std::string_view text) { return 1 + text.size() / sizeof(Token); }
+
+// Where each bracket of some tokens closes. Brackets of other shapes play no part in that.
+class Brackets {
+ public:
+  explicit Brackets(const Tokens& tokens);
+
+  // The index of the bracket that closes the one at `open`, or if none does before `end`, that or
+  // the number of tokens.
+  size_t closing(size_t open, size_t end = SIZE_MAX) const {
+    return std::min<size_t>(closers_[open], end);
+  }
+
+ private:
+  std::vector<uint32_t> closers_;
+};
 
 // Whether `word` is among the space-separated `words`.
 bool one_of(std::string_view word, std::string_view words);

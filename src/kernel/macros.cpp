@@ -53,23 +53,28 @@ class Macros::Pending {
 void Macros::define(const Tokens& definition) {
   if (definition.empty() || !definition[0].is_word()) return;
   Macro macro;
+  std::unordered_map<std::string_view, size_t> places;
   size_t at = 1;
   if (at < definition.size() && definition[at] == "(" && !definition[at].after_space) {
     macro.takes_arguments = true;
     for (++at; at < definition.size() && definition[at] != ")"; ++at) {
-      if (definition[at].is_word()) macro.parameters.push_back(definition[at].text);
+      if (definition[at].is_word()) places.emplace(definition[at].text, macro.parameters++);
       if (definition[at] != "...") continue;
       macro.variadic = true;
-      if (!definition[at - 1].is_word()) macro.parameters.emplace_back("__VA_ARGS__");
+      if (!definition[at - 1].is_word()) places.emplace("__VA_ARGS__", macro.parameters++);
     }
     at = std::min(at + 1, definition.size());
   }
   macro.body.assign(definition.begin() + static_cast<ptrdiff_t>(at), definition.end());
+  for (const Token& token : macro.body) {
+    const auto place = places.find(token.text);
+    macro.parameter_at.push_back(place == places.end() ? macro.parameters : place->second);
+  }
   table_[definition[0].text] = std::move(macro);
 }
 
 void Macros::spend(size_t tokens, const Token& place) {
-  spent_ += tokens + 1;
+  spent_ += tokens;
   if (spent_ > max_expanded_tokens) {
     fail(Fault::build, source_.place(place), ": macros may expand to at most ", max_expanded_tokens,
          " tokens.");
@@ -82,19 +87,20 @@ std::vector<Tokens> Macros::take_arguments(Pending& pending, const Macro& macro,
   pending.take();
   for (int depth = 0; pending.peek() != nullptr;) {
     Token token = pending.take();
+    spend(weight(token.text), name);
     if (token == ")" && depth-- == 0) {
-      arguments.resize(macro.parameters.size());
+      spend(macro.parameters, name);
+      arguments.resize(macro.parameters);
       return arguments;
     }
     if (token == "(") ++depth;
-    const bool in_last = macro.variadic && arguments.size() == macro.parameters.size();
+    const bool in_last = macro.variadic && arguments.size() == macro.parameters;
     if (token == "," && depth == 0 && !in_last) {
       arguments.emplace_back();
       continue;
     }
     const auto found = table_.find(token.text);
     token.frozen = token.frozen || (found != table_.end() && found->second.expanding);
-    spend(0, name);
     arguments.back().push_back(token);
   }
   fail(Fault::build, source_.place(name), ": the call of macro `", name.text, "` has no `)`.");
@@ -117,12 +123,11 @@ Token Macros::stringify(const Tokens& argument, const Token& place) {
 Tokens Macros::substitute(const Macro& macro, std::vector<Tokens> arguments, const Token& name) {
   const Tokens& body = macro.body;
   const auto parameter_at = [&](size_t i) {
-    const auto& names = macro.parameters;
-    if (i >= body.size()) return names.size();
-    return static_cast<size_t>(std::find(names.begin(), names.end(), body[i].text) - names.begin());
+    return i < body.size() ? macro.parameter_at[i] : macro.parameters;
   };
   std::vector<std::optional<Tokens>> expanded(arguments.size());
   Tokens result;
+  Tokens piece;
   bool left_is_empty = true;
   for (size_t i = 0; i < body.size(); ++i) {
     const bool pasted = body[i] == "##" && i + 1 < body.size();
@@ -131,7 +136,7 @@ Tokens Macros::substitute(const Macro& macro, std::vector<Tokens> arguments, con
     place.file = name.file;
     place.line = name.line;
     const size_t parameter = parameter_at(i);
-    Tokens piece{place};
+    piece.assign(1, place);
     if (body[i] == "#" && parameter_at(i + 1) < arguments.size()) {
       piece = {stringify(arguments[parameter_at(++i)], place)};
     } else if (parameter < arguments.size()) {
@@ -158,7 +163,8 @@ Tokens Macros::substitute(const Macro& macro, std::vector<Tokens> arguments, con
     } else {
       left_is_empty = piece.empty();
     }
-    spend(piece.size(), name);
+    spend(1, name);
+    for (const Token& token : piece) spend(weight(token.text), name);
     result.insert(result.end(), piece.begin(), piece.end());
   }
   if (!result.empty()) result.front().after_space = name.after_space;
@@ -173,7 +179,9 @@ bool Macros::expand_builtin(const Token& name, Tokens& output) {
     output.push_back(stringify({file}, name));
   } else if (name == "__LINE__" || name == "__COUNTER__") {
     const int value = name == "__LINE__" ? name.line : counter_++;
-    output.push_back(tokenize(std::to_string(value), name, store_).front());
+    Token& number = output.emplace_back(name);
+    number.text = store_.emplace_back(std::to_string(value));
+    number.kind = Token::Kind::number;
   } else {
     return false;
   }

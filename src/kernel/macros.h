@@ -24,8 +24,9 @@ class Macros {
 
  private:
   struct Macro {
-    std::vector<std::string_view> parameters;
+    size_t parameters = 0;
     Tokens body;
+    std::vector<size_t> parameter_at;  // for each token of the body; `parameters` if it is none
     bool takes_arguments = false;
     bool variadic = false;
     bool expanding = false;

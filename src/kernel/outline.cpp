@@ -9,6 +9,7 @@ namespace anygpu {
 namespace {
 
 constexpr int max_declarator_depth = 64;
+constexpr size_t max_declared = size_t{1} << 20;
 
 constexpr std::string_view words_without_effect =
     "typedef static extern inline __inline __inline__ register restrict __restrict __restrict__ "
@@ -56,7 +57,7 @@ bool qualify(Type& type, std::string_view word) {
 
 class Scanner {
  public:
-  explicit Scanner(const Tokens& tokens) : tokens_(tokens) {}
+  explicit Scanner(const Tokens& tokens) : tokens_(tokens), outline_{Brackets(tokens), {}, {}} {}
 
   Outline run() {
     size_t begin = 0;
@@ -101,9 +102,40 @@ class Scanner {
     return begin;
   }
 
+  // Each use of a typedef or a prototype copies it, so a short text can ask for any amount of
+  // memory.
+  void spend(size_t amount) {
+    spent_ += amount;
+    if (spent_ > max_declared) {
+      fail(Fault::build, "A kernel's source may declare at most ", max_declared,
+           " functions, parameters and types. A long type counts as several.");
+    }
+  }
+
+  const Type& counted(const Type& type) {
+    spend(weight(type.base));
+    for (const std::string& step : type.steps) spend(weight(step));
+    return type;
+  }
+
+  // The ranges between the commas that are outside brackets in [begin, end).
+  std::vector<std::pair<size_t, size_t>> split_at_commas(size_t begin, size_t end) const {
+    std::vector<std::pair<size_t, size_t>> ranges;
+    for (size_t at = begin; at < end; ++at) {
+      if (tokens_[at] == ",") {
+        ranges.emplace_back(begin, at);
+        begin = at + 1;
+      } else if (opens(tokens_[at])) {
+        at = outline_.brackets.closing(at);
+      }
+    }
+    if (begin < end) ranges.emplace_back(begin, end);
+    return ranges;
+  }
+
   // The bracket that closes `open`; or if none does before `end`, the last token of its own.
   size_t close(size_t open, size_t end) const {
-    const size_t closing = closing_bracket(tokens_, open, end);
+    const size_t closing = outline_.brackets.closing(open, end);
     if (closing < end) return closing;
     return (tokens_[open] == "{" ? end : find(open, end, "{")) - 1;
   }
@@ -119,7 +151,7 @@ class Scanner {
   }
 
   size_t after_brackets(size_t open, size_t end) const {
-    return open < end ? std::min(closing_bracket(tokens_, open) + 1, end) : end;
+    return open < end ? outline_.brackets.closing(open, end - 1) + 1 : end;
   }
 
   // Reads `struct Tag { ... }`, where the tag and the members are both optional.
@@ -134,7 +166,7 @@ class Scanner {
   }
 
   // Reads all that comes before the declarator.
-  Type read_specifiers(size_t& at, size_t end) const {
+  Type read_specifiers(size_t& at, size_t end) {
     Type type;
     std::vector<std::string_view> qualifiers;
     std::string integer;
@@ -162,7 +194,7 @@ class Scanner {
         const auto named = typedefs_.find(word);
         type.base = word;
         type.element = element_named(word);
-        if (named != typedefs_.end()) type = named->second;
+        if (named != typedefs_.end()) type = counted(named->second);
       }
       ++at;
     }
@@ -216,7 +248,7 @@ class Scanner {
     std::vector<Tokens> arguments;
     if (open >= end || tokens_[open] != "(") return arguments;
     for (const auto& [first, last] :
-         split_at_commas(tokens_, open + 1, closing_bracket(tokens_, open))) {
+         split_at_commas(open + 1, outline_.brackets.closing(open, end))) {
       arguments.emplace_back(tokens_.begin() + static_cast<ptrdiff_t>(first),
                              tokens_.begin() + static_cast<ptrdiff_t>(last));
     }
@@ -238,12 +270,12 @@ class Scanner {
     // A typedef that an attribute turns into a vector is opaque: the compiler knows its size.
     const bool opaque = find(begin, end, "ext_vector_type vector_size") != end;
     std::string untagged = specifiers.base;
-    for (const auto& [first, last] : split_at_commas(tokens_, at, end)) {
+    for (const auto& [first, last] : split_at_commas(at, end)) {
       Declared declared = declare(specifiers, first, last);
       if (opaque) declared.type.element = element_named("");
       if ((untagged == "?" || opaque) && declared.type.steps.empty()) untagged = declared.name;
       declared.type.base = untagged;
-      typedefs_[declared.name] = declared.type;
+      typedefs_[declared.name] = counted(declared.type);
     }
   }
 
@@ -254,13 +286,18 @@ class Scanner {
     function.is_kernel = find(begin, parameters, "kernel __kernel") != parameters;
     function.required_group = required_group(begin, open);
     if (function.required_group.empty()) function.required_group = prototypes_[function.place.text];
+    spend(1 + function.required_group.size());
+    for (const Tokens& size : function.required_group) {
+      for (const Token& token : size) spend(weight(token.text));
+    }
     function.body_begin = open + 1;
     function.body_end = end;
     for (const auto& [first, last] :
-         split_at_commas(tokens_, parameters + 1, closing_bracket(tokens_, parameters, open))) {
+         split_at_commas(parameters + 1, outline_.brackets.closing(parameters, open))) {
       size_t at = first;
       const Type specifiers = read_specifiers(at, last);
       Declared declared = declare(specifiers, at, last);
+      counted(declared.type);
       declared.text = spell(tokens_, first, last);
       if (declared.text != "void") function.parameters.push_back(std::move(declared));
     }
@@ -272,24 +309,10 @@ class Scanner {
   std::map<std::string, Type, std::less<>> typedefs_;
   std::map<std::string_view, std::vector<Tokens>> prototypes_;
   Outline outline_;
+  size_t spent_ = 0;
 };
 
 }  // namespace
-
-std::vector<std::pair<size_t, size_t>> split_at_commas(const Tokens& tokens, size_t begin,
-                                                       size_t end) {
-  std::vector<std::pair<size_t, size_t>> ranges;
-  for (size_t at = begin; at < end; ++at) {
-    if (tokens[at] == ",") {
-      ranges.emplace_back(begin, at);
-      begin = at + 1;
-    } else if (opens(tokens[at])) {
-      at = closing_bracket(tokens, at);
-    }
-  }
-  if (begin < end) ranges.emplace_back(begin, end);
-  return ranges;
-}
 
 Outline outline(const Tokens& tokens) { return Scanner(tokens).run(); }
 

@@ -41,15 +41,13 @@ struct Function {
 };
 
 struct Outline {
+  Brackets brackets;
   std::vector<Function> functions;                        // definitions, in order
   std::multimap<std::string, size_t, std::less<>> index;  // name -> place in `functions`
   bool has_array_members = false;                         // in any struct or union
 };
 
+// Throws if the program declares too much.
 Outline outline(const Tokens& tokens);
-
-// The ranges between the commas that are outside brackets in [begin, end).
-std::vector<std::pair<size_t, size_t>> split_at_commas(const Tokens& tokens, size_t begin,
-                                                       size_t end);
 
 }  // namespace anygpu

@@ -226,6 +226,7 @@ class Preprocessor {
     note_versions(condition);
     Tokens expanded;
     macros_.expand(condition, expanded, true);
+    const Brackets brackets(expanded);
     Tokens numbers;
     for (size_t i = 0; i < expanded.size(); ++i) {
       Token token = expanded[i];
@@ -238,7 +239,7 @@ class Preprocessor {
           i = operand + (has_bracket ? 1 : 0);
         } else if (has_bracket) {
           const auto start = expanded.begin() + static_cast<ptrdiff_t>(i);
-          i = std::min(closing_bracket(expanded, i + 1), expanded.size() - 1);
+          i = brackets.closing(i + 1, expanded.size() - 1);
           value = call_holds({start, expanded.begin() + static_cast<ptrdiff_t>(i + 1)});
         } else {
           note_name(token, true);
@@ -251,7 +252,8 @@ class Preprocessor {
     const auto value = evaluate_constant(numbers);
     if (!value)
       fail(Fault::build, source_.place(directive),
-           ": this condition is not an integer expression.");
+           ": this condition is not an integer expression that nests at most ", max_constant_depth,
+           " deep.");
     return *value != 0;
   }
 

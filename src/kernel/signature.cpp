@@ -1,7 +1,7 @@
 #include "kernel/signature.h"
 
 #include <algorithm>
-#include <set>
+#include <unordered_map>
 
 #include "kernel/constant.h"
 #include "system/error.h"
@@ -23,19 +23,17 @@ std::string why_unsupported(const Type& type) {
   return "";
 }
 
-// The dimension, counted from 1, that the work-item function at `at` asks about.
-int dimension_asked(const Tokens& tokens, size_t at) {
-  constexpr size_t longest = 16;
-  const size_t end = std::min(at + longest, tokens.size());
-  const Tokens near(tokens.begin() + static_cast<ptrdiff_t>(at + 1),
-                    tokens.begin() + static_cast<ptrdiff_t>(end));
-  if (near.empty() || near[0] != "(") return 3;
-  const auto close = static_cast<ptrdiff_t>(closing_bracket(near, 0));
-  const auto dimension = evaluate_constant({near.begin() + 1, near.begin() + close});
+// The dimension, counted from 1, that a work-item function asks about in the brackets at `open`.
+int dimension_asked(const Tokens& tokens, const Brackets& brackets, size_t open) {
+  constexpr size_t longest = 14;
+  const size_t close = brackets.closing(open);
+  if (close - open > longest) return 3;
+  const auto dimension = evaluate_constant({tokens.begin() + static_cast<ptrdiff_t>(open + 1),
+                                            tokens.begin() + static_cast<ptrdiff_t>(close)});
   return dimension && *dimension >= 0 && *dimension < 3 ? static_cast<int>(*dimension) + 1 : 3;
 }
 
-void note_word(const Tokens& tokens, size_t at, Usage& usage) {
+void note_word(const Tokens& tokens, const Brackets& brackets, size_t at, Usage& usage) {
   const std::string_view word = tokens[at].text;
   if (one_of(word, "local __local")) usage.groups = true;
   if (at + 1 == tokens.size()) return;
@@ -53,45 +51,57 @@ void note_word(const Tokens& tokens, size_t at, Usage& usage) {
   usage.prints = usage.prints || word == "printf";
   if (linear) usage.dimensions = std::max(usage.dimensions, 1);
   if (of_group || of_launch || word == "get_global_id") {
-    usage.dimensions = std::max(usage.dimensions, dimension_asked(tokens, at));
+    usage.dimensions = std::max(usage.dimensions, dimension_asked(tokens, brackets, at + 1));
   }
 }
 
-// What each function uses itself, and whom it calls.
-struct Summary {
-  Usage usage;
-  std::set<size_t> callees;
-};
-
-Summary summarize(const Tokens& tokens, const Outline& program, const Function& function) {
-  Summary summary;
-  for (const Declared& parameter : function.parameters) {
-    summary.usage.groups = summary.usage.groups || parameter.type.space == Space::local;
+// Whether that changed `usage`.
+bool absorb(Usage& usage, const Usage& other) {
+  bool changed = other.dimensions > usage.dimensions;
+  usage.dimensions = std::max(usage.dimensions, other.dimensions);
+  for (const auto flag : {&Usage::groups, &Usage::extent, &Usage::prints}) {
+    if (other.*flag && !(usage.*flag)) changed = usage.*flag = true;
   }
-  for (size_t at = function.body_begin; at < function.body_end; ++at) {
-    if (!tokens[at].is_word()) continue;
-    const auto [first, last] = program.index.equal_range(tokens[at].text);
-    for (auto callee = first; callee != last; ++callee) summary.callees.insert(callee->second);
-    if (first == last) note_word(tokens, at, summary.usage);
-  }
-  return summary;
+  return changed;
 }
 
-Usage reachable_usage(const std::vector<Summary>& summaries, size_t kernel) {
-  Usage usage;
-  std::set<size_t> seen{kernel};
-  for (std::vector<size_t> waiting{kernel}; !waiting.empty();) {
-    const Summary& summary = summaries[waiting.back()];
+// For each function, what it and all that it calls use. Usage spreads from a function to the
+// callers of its name, and can grow only a few times, so the work is linear.
+std::vector<Usage> read_usages(const Tokens& tokens, const Outline& program) {
+  struct Name {
+    Usage usage;  // of all its overloads
+    std::vector<size_t> callers;
+  };
+  std::unordered_map<std::string_view, Name> names;
+  for (const Function& function : program.functions) names[function.name];
+  std::vector<Usage> usages(program.functions.size());
+  std::vector<size_t> waiting;
+  for (size_t f = 0; f < usages.size(); ++f) {
+    const Function& function = program.functions[f];
+    for (const Declared& parameter : function.parameters) {
+      usages[f].groups = usages[f].groups || parameter.type.space == Space::local;
+    }
+    for (size_t at = function.body_begin; at < function.body_end; ++at) {
+      if (!tokens[at].is_word()) continue;
+      const auto callee = names.find(tokens[at].text);
+      if (callee == names.end()) {
+        note_word(tokens, program.brackets, at, usages[f]);
+      } else {
+        callee->second.callers.push_back(f);
+      }
+    }
+    waiting.push_back(f);
+  }
+  while (!waiting.empty()) {
+    const size_t f = waiting.back();
     waiting.pop_back();
-    usage.dimensions = std::max(usage.dimensions, summary.usage.dimensions);
-    for (const auto flag : {&Usage::groups, &Usage::extent, &Usage::prints}) {
-      usage.*flag = usage.*flag || summary.usage.*flag;
-    }
-    for (const size_t callee : summary.callees) {
-      if (seen.insert(callee).second) waiting.push_back(callee);
+    Name& name = names[program.functions[f].name];
+    if (!absorb(name.usage, usages[f])) continue;
+    for (const size_t caller : name.callers) {
+      if (absorb(usages[caller], name.usage)) waiting.push_back(caller);
     }
   }
-  return usage;
+  return usages;
 }
 
 std::array<size_t, 3> evaluate_group(const std::vector<Tokens>& sizes) {
@@ -108,11 +118,7 @@ std::array<size_t, 3> evaluate_group(const std::vector<Tokens>& sizes) {
 
 std::vector<Signature> read_signatures(const Tokens& tokens) {
   const Outline program = outline(tokens);
-  std::vector<Summary> summaries;
-  summaries.reserve(program.functions.size());
-  for (const Function& function : program.functions) {
-    summaries.push_back(summarize(tokens, program, function));
-  }
+  const std::vector<Usage> usages = read_usages(tokens, program);
   AccessFinder finder(tokens, program);
   std::vector<Signature> signatures;
   for (size_t f = 0; f < program.functions.size(); ++f) {
@@ -120,7 +126,7 @@ std::vector<Signature> read_signatures(const Tokens& tokens) {
     if (!function.is_kernel) continue;
     Signature& signature = signatures.emplace_back();
     signature.name = function.name;
-    signature.usage = reachable_usage(summaries, f);
+    signature.usage = usages[f];
     signature.usage.groups = signature.usage.groups || !function.required_group.empty();
     signature.required_group = evaluate_group(function.required_group);
     for (const Declared& declared : function.parameters) {

@@ -85,7 +85,7 @@ std::optional<std::string> included_name(const Tokens& tokens) {
 SourceReader::SourceReader(Source& source, std::vector<std::string> folders)
     : source_(source), folders_(std::move(folders)) {}
 
-int SourceReader::add(const std::string& path, const std::string& name, const std::string& bytes) {
+void SourceReader::add(const std::string& path, const std::string& name, const std::string& bytes) {
   bytes_ += bytes.size();
   if (bytes_ > max_source_bytes) fail_source_too_large();
   if (bytes.find('\0') != std::string::npos) {
@@ -93,8 +93,8 @@ int SourceReader::add(const std::string& path, const std::string& name, const st
          "If it is UTF-16, save it as UTF-8.");
   }
   source_.files.push_back({name, with_plain_lines(bytes), {}});
+  indexes_.emplace(path, static_cast<int>(paths_.size()));
   paths_.push_back(path);
-  return static_cast<int>(paths_.size()) - 1;
 }
 
 void SourceReader::add_root_text(const std::string& text) {
@@ -147,14 +147,12 @@ bool SourceReader::find(int from, const std::string& name) {
     std::error_code error;
     const fs::path path = fs::canonical(fs::u8path(folder) / fs::u8path(portable), error);
     if (error) continue;
-    const auto known = std::find(paths_.begin(), paths_.end(), path.u8string());
-    auto index = static_cast<int>(known - paths_.begin());
-    if (known == paths_.end()) {
+    if (indexes_.count(path.u8string()) == 0) {
       const auto bytes = read_file(path, max_source_bytes + 1);
       if (!bytes) continue;
-      index = add(path.u8string(), portable, *bytes);
+      add(path.u8string(), portable, *bytes);
     }
-    source_.files[includer].includes[name] = index;
+    source_.files[includer].includes[name] = indexes_.at(path.u8string());
     return true;
   }
   return false;

@@ -55,12 +55,13 @@ class SourceReader {
   void read_includes();
 
  private:
-  int add(const std::string& path, const std::string& name, const std::string& bytes);
+  void add(const std::string& path, const std::string& name, const std::string& bytes);
   bool find(int from, const std::string& name);
 
   Source& source_;
   std::vector<std::string> folders_;
-  std::vector<std::string> paths_;  // of each file; empty for text
+  std::vector<std::string> paths_;      // of each file; empty for text
+  std::map<std::string, int> indexes_;  // of each path
   size_t bytes_ = 0;
 };
 

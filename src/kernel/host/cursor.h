@@ -11,7 +11,8 @@ namespace anygpu::host {
 
 class Cursor {
  public:
-  Cursor(const Source& source, const Tokens& tokens) : source_(source), tokens_(tokens) {}
+  Cursor(const Source& source, const Tokens& tokens)
+      : source_(source), tokens_(tokens), brackets_(tokens) {}
 
   size_t position() const { return at_; }
   void move_to(size_t position) { at_ = position; }
@@ -42,7 +43,7 @@ class Cursor {
 
   // Passes over the bracket that opens here, and all that is in it.
   void skip_brackets() {
-    const size_t close = closing_bracket(tokens_, at_);
+    const size_t close = at_end() ? at_ : brackets_.closing(at_);
     const Token& open = take();
     if (close == tokens_.size()) reject("this `", open.text, "` is never closed");
     at_ = close + 1;
@@ -61,6 +62,7 @@ class Cursor {
 
   const Source& source_;
   const Tokens& tokens_;
+  Brackets brackets_;
   Token end_;
   size_t at_ = 0;
 };
