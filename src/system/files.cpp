@@ -38,10 +38,13 @@ bool replace_file(const fs::path& path, std::string_view bytes) {
 
 bool make_private_folder(const fs::path& path) {
   std::error_code error;
-  if (fs::create_directories(path, error)) fs::permissions(path, fs::perms::owner_all, error);
 #ifdef _WIN32
+  fs::create_directories(path, error);
   return fs::is_directory(path, error);  // A user's profile folder is already closed to others.
 #else
+  fs::create_directories(path.parent_path(), error);
+  // In one step, so that a process that is killed here leaves no folder open to others.
+  mkdir(path.c_str(), S_IRWXU);
   struct stat status {};
   return stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
          status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
