@@ -1,5 +1,7 @@
 #include "opencl/build.h"
 
+#include <random>
+
 #include "opencl/quiet.h"
 #include "system/cache.h"
 
@@ -9,6 +11,12 @@ namespace {
 int32_t compile(const Context& context, cl_program program, const std::string& options) {
   const Quiet quiet;
   return cl::BuildProgram(program, 1, &context.device().handle, options.c_str(), nullptr, nullptr);
+}
+
+// PoCL crashes or fails when two processes build one program in its own cache. Other options make
+// it another program, so all but the first process get a macro of their own.
+std::string unshared_options(const std::string& key, const std::string& options) {
+  return cache_claim(key) ? options : concat(options, " -DANYGPU_BUILD_", std::random_device()());
 }
 
 // Null if the driver won't have the binary.
@@ -67,7 +75,7 @@ Build build_program(Context& context, const std::string& text, const std::string
     if (build.program) return build;
   }
   context.perform(Work::build, label, text.size(), [&] {
-    build = from_source(context, text, options);
+    build = from_source(context, text, unshared_options(key, options));
     const std::string binary = build.program ? binary_of(build.program.get()) : "";
     if (!binary.empty()) cache_write(key, binary);
   });

@@ -30,3 +30,5 @@ local_plan <- function(cluster, frame = parent.frame()) {
   previous <- future::plan(future::cluster, workers = cluster)
   withr::defer(future::plan(previous), frame)
 }
+
+is_pocl <- function(device) device$platform == "Portable Computing Language"

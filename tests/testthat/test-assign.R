@@ -59,7 +59,7 @@ expect_spread <- function(cluster) {
   expect_setequal(taken, paste(plan$pid, plan$id, plan$name))
   best <- parallel::clusterEvalQ(cluster, anygpu::gpu_device("auto"))[[1]]
   expect_identical(plan$type, rep(best$type, 2))
-  if (best$platform == "Portable Computing Language") expect_identical(plan$id, 1:2)
+  if (is_pocl(best)) expect_identical(plan$id, 1:2)
   invisible(plan)
 }
 
@@ -130,7 +130,7 @@ test_that("forked workers get devices, unless their parent has used one", {
   })
   with(run$value, {
     expect_identical(c(first$type, second$type), rep(best$type, 4))
-    if (best$platform == "Portable Computing Language") expect_identical(second$id, 1:2)
+    if (is_pocl(best)) expect_identical(second$id, 1:2)
     expect_identical(late$id, c(0L, 0L))
     if (best$id > 0) expect_match(late$note, "forked")
     expect_identical(c(first$value, late$value), c(2:3, 2:3))
