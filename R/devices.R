@@ -17,6 +17,10 @@
 #'   `gpu_device()` gives a list of those fields and these, for the selected device by default:
 #'   * `max_allocation`, `local_memory`, `constant_memory`, `cache_memory`: bytes.
 #'   * `unified_memory`: whether it shares the host's memory.
+#'   * `watchdog`: whether the system resets it when one launch runs for seconds (2 on Windows).
+#'     anygpu cuts its own work to fit. Cut yours with `.global` and `.offset`.
+#'   * `same_as`: for a card that two drivers offer, the `id` that it has under the better one.
+#'     Otherwise `NA`.
 #'   * `compute_units`, `clock_mhz`, `address_bits`.
 #'   * `max_work_group`, `max_work_item_sizes`: the work-items in a group, in all and along each
 #'     dimension.
@@ -72,6 +76,7 @@ print.gpu_device <- function(x, ...) {
     "Type" = paste0(x$type, ", by ", x$vendor),
     "Platform" = x$platform,
     "Driver" = x$driver_version,
+    "Same card as" = if (!is.na(x$same_as)) paste("device", x$same_as),
     "OpenCL" = x$opencl_version,
     "Language" = x$opencl_c_version,
     "Doubles" = if (x$double) "yes" else "no",
@@ -86,6 +91,7 @@ print.gpu_device <- function(x, ...) {
     "Work-group" = paste0(
       x$max_work_group, " work-items, within ", paste(x$max_work_item_sizes, collapse = " x ")
     ),
+    "Watchdog" = if (x$watchdog) "a launch must end within seconds",
     "Extensions" = if (length(x$extensions) > 0) paste(length(x$extensions), "(in $extensions)")
   )
   rows <- rows[nzchar(rows)]

@@ -15,6 +15,17 @@ compiler_identity <- function() {
   paste(c(R.version$platform, utils::osVersion, tools::md5sum(headers), ""), collapse = "\n")
 }
 
+# Only on Windows can the user interrupt R's own wait for a command.
+run_compiler <- function() {
+  if (.Platform$OS.type == "windows") {
+    return(suppressWarnings(tools::Rcmd(c("SHLIB", "kernels.cpp"), stdout = "log", stderr = "log")))
+  }
+  r <- shQuote(file.path(R.home("bin"), "R"))
+  file.create("running")
+  system(paste("(", r, "CMD SHLIB kernels.cpp; rm running) >log 2>&1"), wait = FALSE)
+  while (file.exists("running")) Sys.sleep(0.01)
+}
+
 # Gives the bytes of a shared library. Only fixed names go into the command and the Makevars.
 compile_host_code <- function(text, label) {
   folder <- tempfile("anygpu", tempdir(check = TRUE))
@@ -29,7 +40,7 @@ compile_host_code <- function(text, label) {
   writeLines("PKG_CPPFLAGS = -I.", "Makevars")
   # R CMD check has each R that it starts read this file from the working directory.
   if (nzchar(Sys.getenv("R_TESTS"))) file.create(basename(Sys.getenv("R_TESTS")))
-  suppressWarnings(tools::Rcmd(c("SHLIB", "kernels.cpp"), stdout = "log", stderr = "log"))
+  run_compiler()
   library <- paste0("kernels", .Platform$dynlib.ext)
   if (!file.exists(library)) {
     abort(

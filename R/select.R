@@ -5,7 +5,11 @@
 #'
 #' The first choice is the environment variable `ANYGPU_DEVICE`, or else `"auto"`. That takes a
 #' discrete GPU, then an integrated one, then a CPU driver, then the host. Under
-#' `_R_CHECK_LIMIT_CORES_` it passes over CPU drivers.
+#' `_R_CHECK_LIMIT_CORES_` it passes over CPU drivers. Any choice passes over a device that fails
+#' to start, if another matches.
+#'
+#' A device is lost if the system resets it or a kernel faults. The error names it, and each array
+#' that R had not read gives that error from then on. New work starts the device afresh.
 #'
 #' @param device A number or a string: an `id` from [gpu_devices()], a type (`"gpu"`, `"cpu"`,
 #'   `"accelerator"`, `"host"`), a vendor, part of a name, or `"auto"`. Letter case does not matter.
@@ -68,18 +72,24 @@ match_device <- function(device, origin = NULL) {
     return(0L)
   }
   devices <- all_devices()
-  id <- first_match(wanted, devices, is.numeric(device))
-  if (is.na(id)) {
+  ids <- matching_ids(wanted, devices, is.numeric(device))
+  if (length(ids) == 0) {
     rows <- vapply(devices, device_line, "")
     abort(
       "device", "No device matches '", device, "'", origin, ". The devices are:\n",
       paste0("  ", rows, "\n", collapse = ""), "gpu_sitrep() says why others are missing."
     )
   }
-  id
+  for (id in ids) {
+    trouble <- .Call(C_report_trouble, id)
+    if (!nzchar(trouble)) {
+      return(id)
+    }
+  }
+  abort("device", "Can't use '", device, "'", origin, "; gpu_use() gets another device. ", trouble)
 }
 
-first_match <- function(wanted, devices, by_id) {
+matching_ids <- function(wanted, devices, by_id) {
   column <- function(name) tolower(vapply(devices, function(x) as.character(x[[name]]), ""))
   mentions <- function(name) grepl(wanted, column(name), fixed = TRUE)
   matches <- if (wanted == "auto") {
@@ -93,7 +103,7 @@ first_match <- function(wanted, devices, by_id) {
   } else {
     mentions("name") | mentions("driver_name")
   }
-  as.integer(column("id"))[which(matches)[1]]
+  as.integer(column("id"))[matches]
 }
 
 device_line <- function(device) {

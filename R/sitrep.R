@@ -11,6 +11,7 @@ gpu_sitrep <- function() {
   drivers <- find_drivers()
   has_loader <- nzchar(drivers$loader)
   selected <- tryCatch(device_line(gpu_device()), anygpu_error = conditionMessage)
+  troubles <- vapply(drivers$devices, \(device) .Call(C_report_trouble, device$id), "")
   found <- c(
     paste("anygpu", utils::packageVersion("anygpu"), "on", R.version$platform),
     paste("OpenCL loader:", if (has_loader) drivers$loader else "none"),
@@ -18,6 +19,7 @@ gpu_sitrep <- function() {
     if (has_loader && length(drivers$platforms) == 0) "OpenCL drivers: none",
     vapply(drivers$platforms, platform_line, ""),
     paste("Device", vapply(all_devices(), device_line, "")),
+    paste("Problem:", troubles[nzchar(troubles)], recycle0 = TRUE),
     paste("Selected:", selected),
     paste("Program cache:", cache_folder())
   )

@@ -131,7 +131,9 @@ void upload_again(SEXP x) {
 
 }  // namespace
 
-void register_altrep_classes(DllInfo* dll) {
+void register_altrep_classes() {
+  // R would take the methods from every live array when it unloads the library that it is told of.
+  DllInfo* const dll = nullptr;
   class_for(LGLSXP) = R_make_altlogical_class("gpu_logical", "anygpu", dll);
   R_set_altlogical_Elt_method(class_for(LGLSXP), item_method<int>);
   R_set_altlogical_Get_region_method(class_for(LGLSXP), region_method<int>);
@@ -171,8 +173,8 @@ SEXP wrap_array(Array array, SEXPTYPE type) {
 DeviceVector::DeviceVector(SEXP x) {
   for (; has_numbers(x) && ALTREP(x) != 0; x = R_altrep_data1(x)) {
     if (R_altrep_inherits(x, class_for(TYPEOF(x))) == TRUE) {
-      // In a forked child, an array that the host has a copy of is an ordinary vector.
-      if (!has_host_copy(x) || !driver_is_parents()) vector_ = x;
+      // In a forked child, or after its device is lost, the host's copy is an ordinary vector.
+      if (!has_host_copy(x) || state_of(x).array.context()->is_usable()) vector_ = x;
       return;
     }
     if (!is_wrapper(x)) return;

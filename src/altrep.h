@@ -6,7 +6,7 @@
 
 namespace anygpu {
 
-void register_altrep_classes(DllInfo* dll);
+void register_altrep_classes();
 
 // A vector with no attributes. Not protected.
 SEXP wrap_array(Array array, SEXPTYPE type);

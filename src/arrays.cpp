@@ -87,6 +87,7 @@ SEXPTYPE r_type_as(SEXP x, const Element& element) {
 SEXP vector_to_device(SEXP x, const std::shared_ptr<Context>& context,
                       const std::optional<Element>& asked) {
   const DeviceVector on_device(x);
+  if (on_device) on_device.home().context()->check_usable();
   const Layout own = on_device ? on_device.current().layout() : Layout{storage_of(TYPEOF(x))};
   const bool converts = asked.has_value();
   const Layout layout = converts ? asked->layout() : own;

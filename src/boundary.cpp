@@ -48,6 +48,8 @@ SEXP caught_failure() {
     throw;
   } catch (const Rcpp::LongjumpException& jump) {
     return jump.token;
+  } catch (const HeldInterrupt&) {
+    return package_call("release_interrupt", {});
   } catch (const Error& error) {
     return abort_call(error.fault(), error.what());
   } catch (const std::bad_alloc&) {

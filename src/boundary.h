@@ -26,6 +26,9 @@ void set_package_namespace(SEXP environment);
 // Calls a function of the package's R code.
 SEXP call_r(const char* function, std::initializer_list<SEXP> arguments = {});
 
+// Thrown when R's hold_interrupt() has caught a condition.
+struct HeldInterrupt {};
+
 // Inside a catch block: what raise() needs to carry on in R.
 SEXP caught_failure();
 [[noreturn]] void raise(SEXP failure);

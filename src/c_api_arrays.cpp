@@ -44,7 +44,7 @@ std::shared_ptr<Context> lent_context(anygpu_array array) {
     fail(Fault::device, array == nullptr ? "The host is selected" : "This array is on the host",
          ", which has no OpenCL objects to borrow.");
   }
-  fail_if_forked();
+  context->check_usable();
   context->lend();
   return context;
 }

@@ -151,8 +151,8 @@ void survey_arrays(const KernelObject& kernel, Call& call) {
     const DeviceVector on_device(call.arguments[i].value);
     if (!on_device) continue;
     const auto& context = on_device.home().context();
+    context->check_usable();
     if (!call.context) {
-      fail_if_forked();
       call.context = context;
       first = i;
     } else if (context != call.context) {

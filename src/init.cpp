@@ -1,11 +1,14 @@
 // The routines that R may call. They are registered by hand because Rcpp's generated wrappers leave
 // each result counted as shared, which would cost gpu_inplace() a copy.
+#include <utility>
+
 #include "altrep.h"
 #include "arrays.h"
 #include "c_api.h"
 #include "call.h"
 #include "reports.h"
 #include "session.h"
+#include "system/library.h"
 
 namespace anygpu {
 namespace {
@@ -23,30 +26,16 @@ R_CallMethodDef routine(const char* name, SEXP (* /*signature*/)(Arguments...)) 
 
 #define ROUTINE(function) routine<function>(#function, function)
 
-const R_CallMethodDef routines[] = {ROUTINE(answer_sharing),
-                                    ROUTINE(as_gpu),
-                                    ROUTINE(as_host),
-
-                                    ROUTINE(describe_kernel),
-                                    ROUTINE(finish_work),
-                                    ROUTINE(has_core_limit),
-                                    ROUTINE(locate_array),
-                                    ROUTINE(make_output),
-                                    ROUTINE(peek_array),
-                                    ROUTINE(read_kernels),
-                                    ROUTINE(renew_class),
-                                    ROUTINE(report_drivers),
-                                    ROUTINE(report_host),
-                                    ROUTINE(report_kernel_limits),
-                                    ROUTINE(report_memory),
-                                    ROUTINE(report_stats),
-                                    ROUTINE(select_device),
-                                    ROUTINE(selected_device),
-                                    ROUTINE(ship_programs),
-                                    ROUTINE(start_profile),
-                                    ROUTINE(start_session),
-                                    ROUTINE(stop_profile),
-                                    {nullptr, nullptr, 0}};
+const R_CallMethodDef routines[] = {
+    ROUTINE(allow_interrupt), ROUTINE(answer_sharing),  ROUTINE(as_gpu),
+    ROUTINE(as_host),         ROUTINE(describe_kernel), ROUTINE(finish_work),
+    ROUTINE(has_core_limit),  ROUTINE(locate_array),    ROUTINE(make_output),
+    ROUTINE(peek_array),      ROUTINE(read_kernels),    ROUTINE(renew_class),
+    ROUTINE(report_drivers),  ROUTINE(report_host),     ROUTINE(report_kernel_limits),
+    ROUTINE(report_memory),   ROUTINE(report_stats),    ROUTINE(report_trouble),
+    ROUTINE(select_device),   ROUTINE(selected_device), ROUTINE(ship_programs),
+    ROUTINE(start_profile),   ROUTINE(start_session),   ROUTINE(stop_profile),
+    {nullptr, nullptr, 0}};
 
 const R_ExternalMethodDef externals[] = {{"call_kernel", ROUTINE(call_kernel).fun, 1},
                                          {nullptr, nullptr, 0}};
@@ -57,6 +46,11 @@ const R_ExternalMethodDef externals[] = {{"call_kernel", ROUTINE(call_kernel).fu
 extern "C" void R_init_anygpu(DllInfo* dll) {
   R_registerRoutines(dll, nullptr, anygpu::routines, nullptr, anygpu::externals);
   R_useDynamicSymbols(dll, FALSE);
-  anygpu::register_altrep_classes(dll);
   anygpu::register_c_api();
+  // Arrays, their finalizers and abandoned builds may all outlive an unload, so this code stays.
+  static bool is_reloaded = false;
+  if (std::exchange(is_reloaded, true)) return;
+  anygpu::keep_own_library_loaded();
+  anygpu::register_altrep_classes();
+  anygpu::settle_drivers_at_exit();
 }

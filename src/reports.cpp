@@ -29,6 +29,8 @@ List describe(const Device& device) {
   list["selected"] = false;
   list["max_allocation"] = number(device.max_allocation);
   list["unified_memory"] = device.shares_host_memory;
+  list["watchdog"] = device.has_watchdog;
+  list["same_as"] = device.same_as == 0 ? NA_INTEGER : device.same_as;
   list["compute_units"] = static_cast<int>(device.compute_units);
   list["clock_mhz"] = device.clock_mhz == 0 ? NA_INTEGER : static_cast<int>(device.clock_mhz);
   list["max_work_group"] = number(device.max_group);
@@ -76,6 +78,8 @@ SEXP report_host() {
   host.language_version = "OpenCL C 1.2";
   return describe(host);
 }
+
+SEXP report_trouble(SEXP id) { return r_string(trouble_with(Rf_asInteger(id))); }
 
 SEXP report_memory() {
   const auto context = selected_context();

@@ -7,6 +7,8 @@ namespace anygpu {
 
 SEXP report_drivers();
 SEXP report_host();
+// Why a device can't be used, or "".
+SEXP report_trouble(SEXP id);
 SEXP report_memory();
 SEXP report_stats(SEXP reset);
 // start_profile() gives a mark, and stop_profile() the records since that mark.

@@ -61,11 +61,13 @@ class Session : public Embedder {
     call_r("collect_garbage", {Rf_ScalarLogical(full ? TRUE : FALSE)});
   }
 
+  // R's handlers must not run while the console is redirected or our threads are at work. So the
+  // condition is caught here, and signalled again once the call has unwound.
   void check_interrupt() override {
-    in_r([] {
-      R_CheckUserInterrupt();
-      return R_NilValue;
-    });
+    constexpr double least_interval = 0.02;
+    if (seconds_now() < last_check_ + least_interval) return;
+    last_check_ = seconds_now();
+    if (Rf_asLogical(call_r("hold_interrupt")) == TRUE) throw HeldInterrupt();
   }
 
   void print(std::string_view text) override {
@@ -74,6 +76,9 @@ class Session : public Embedder {
       return R_NilValue;
     });
   }
+
+ private:
+  double last_check_ = 0;
 };
 
 constexpr int not_chosen = -1;
@@ -88,8 +93,15 @@ int current_id() {
 }  // namespace
 
 std::shared_ptr<Context> selected_context() {
-  const int id = current_id();
-  return id == 0 ? nullptr : context_of(id);
+  while (true) {
+    const int id = current_id();
+    try {
+      return id == 0 ? nullptr : context_of(id);
+    } catch (const DriverFailure&) {
+      // The choice is made again, among the devices that start.
+      selected_id = not_chosen;
+    }
+  }
 }
 
 SEXP start_session(SEXP package_namespace, SEXP kernel_folder) {
@@ -112,6 +124,20 @@ SEXP has_core_limit() { return Rf_ScalarLogical(cores_are_limited() ? TRUE : FAL
 SEXP finish_work() {
   finish_every_context();
   return R_NilValue;
+}
+
+SEXP allow_interrupt() {
+  return in_r([] {
+    R_CheckUserInterrupt();
+    return R_NilValue;
+  });
+}
+
+void settle_drivers_at_exit() {
+  SEXP token = R_MakeExternalPtr(nullptr, R_NilValue, R_NilValue);
+  R_PreserveObject(token);
+  R_RegisterCFinalizerEx(
+      token, [](SEXP) { let_drivers_settle(); }, TRUE);
 }
 
 }  // namespace anygpu

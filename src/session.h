@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "boundary.h"
-#include "opencl/context.h"
+#include "opencl/contexts.h"
 
 namespace anygpu {
 
@@ -18,5 +18,9 @@ SEXP selected_device();
 // Whether CRAN's limit of two cores is in force.
 SEXP has_core_limit();
 SEXP finish_work();
+// Lets R act on an interrupt or a time limit.
+SEXP allow_interrupt();
+
+void settle_drivers_at_exit();
 
 }  // namespace anygpu

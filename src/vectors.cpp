@@ -18,8 +18,9 @@ void in_parts(size_t count, Work work) {
   if (count < 2 * part) return work(0, count);
   std::atomic<size_t> next{0};
   const size_t threads = std::min(count / part, static_cast<size_t>(embedder()->threads()));
-  run_on_threads(static_cast<int>(threads), [&](int /*thread*/, const std::atomic<bool>& stop) {
+  run_on_threads(static_cast<int>(threads), [&](int thread, const std::atomic<bool>& stop) {
     for (size_t first = 0; !stop && (first = next.fetch_add(part)) < count;) {
+      if (thread == 0) embedder()->check_interrupt();
       work(first, std::min(part, count - first));
     }
   });

@@ -80,7 +80,8 @@ bool Array::convert_on_device(Array& result) const {
   range.global[0] = count_;
   program->on(context(), false)
       .kernel("convert")
-      .launch({{&result.buffer()}, {&buffer()}, {&flag.buffer()}}, range);
+      .launch({{&result.buffer()}, {&buffer()}, {&flag.buffer()}}, range,
+              layout_.bytes(1) + result.layout_.bytes(1));
   if (may_misfit) flag.read(0, doubt_value);
   return doubt == 0;
 }

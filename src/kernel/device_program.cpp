@@ -33,10 +33,13 @@ std::vector<int32_t> run_probe(const std::shared_ptr<Context>& context, cl_progr
   std::vector<int32_t> answers(count);
   Buffer buffer(context, count * sizeof(int32_t));
   DriverKernel kernel(context, program, probe_name);
-  kernel.set_argument(0, buffer);
   const Quiet quiet;
-  const size_t one = 1;
-  check(kernel.enqueue(1, nullptr, &one, &one), "run a kernel");
+  context->watch([&] {
+    kernel.set_argument(0, buffer);
+    const size_t one = 1;
+    check(kernel.enqueue(1, nullptr, &one, &one), "run a kernel");
+    context->submit();
+  });
   download(buffer, 0, buffer.bytes(), [&](void* staged, size_t offset, size_t bytes) {
     std::memcpy(&answers[offset / sizeof(int32_t)], staged, bytes);
   });

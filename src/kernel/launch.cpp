@@ -37,7 +37,7 @@ void DeviceKernel::check_limits(const std::vector<LaunchArgument>& arguments,
                                 const Range& range) const {
   const Device& device = kernel_.context().device();
   check_group_fits(range, device.max_group, device.max_group_sides, device.name);
-  if (device.vendor == "NVIDIA" &&
+  if (has_short_offsets() &&
       *std::max_element(range.offset.begin(), range.offset.end()) > max_offset) {
     fail(Fault::unsupported, "`.offset` may be at most ", max_offset, " on ", device.name, ".");
   }
@@ -82,8 +82,16 @@ void DeviceKernel::enqueue(const Range& range) {
   // Some drivers compile, and talk, when they first see a kernel or a shape of work-group.
   std::optional<Quiet> quiet;
   if (!signature_.usage.prints && groups_seen_.insert(range.local).second) quiet.emplace();
-  const int32_t code = kernel_.enqueue(range.dimensions, range.offset.data(), range.global.data(),
-                                       range.has_groups() ? range.local.data() : nullptr);
+  const auto attempt = [&] {
+    return kernel_.enqueue(range.dimensions, range.offset.data(), range.global.data(),
+                           range.has_groups() ? range.local.data() : nullptr);
+  };
+  int32_t code = attempt();
+  if (code != cl::SUCCESS && is_under_way_) {
+    // To stop now would leave half an update. The driver may only need its queue emptied.
+    cl::Finish(kernel_.context().queue());
+    code = attempt();
+  }
   const bool is_refusal = code == cl::INVALID_WORK_GROUP_SIZE || code == cl::OUT_OF_RESOURCES;
   // NVIDIA reports 256 for kernels that can take more, so the driver is asked first.
   if (is_refusal && volume(range.local) > limits().max_group) {
@@ -97,6 +105,7 @@ void DeviceKernel::enqueue(const Range& range) {
   }
   check(code, "launch a kernel");
   kernel_.context().submit();
+  is_under_way_ = true;
 }
 
 // Left to itself, a driver gives a prime size work-groups of one. Where the kernel can't tell, the
@@ -104,6 +113,7 @@ void DeviceKernel::enqueue(const Range& range) {
 void DeviceKernel::enqueue_in_parts(const Range& whole) {
   Range bulk = whole;
   bulk.local = preferred_group(whole);
+  std::vector<Range> remainders;
   for (unsigned d = 0; d < whole.dimensions; ++d) {
     const size_t left = bulk.global[d] % bulk.local[d];
     if (left == 0) continue;
@@ -116,33 +126,64 @@ void DeviceKernel::enqueue_in_parts(const Range& whole) {
       bulk.offset[d] += left;
     }
     rest.global[d] = left;
-    enqueue_in_parts(rest);
+    remainders.push_back(rest);
   }
+  // First, so that if the driver refuses the largest groups, nothing has changed.
   enqueue(bulk);
+  for (const Range& rest : remainders) enqueue_in_parts(rest);
 }
 
-void DeviceKernel::launch(const std::vector<LaunchArgument>& arguments, const Range& range) {
+// Slices go along the longest dimension.
+void DeviceKernel::enqueue_in_slices(const Range& whole, size_t work) {
+  const size_t most_items = work_per_command(kernel_.context().device()) / work;
+  const auto d = static_cast<size_t>(std::max_element(whole.global.begin(), whole.global.end()) -
+                                     whole.global.begin());
+  size_t step = std::max<size_t>(most_items / (volume(whole.global) / whole.global[d]), 1);
+  if (step > usual_group) step -= step % usual_group;
+  Range slice = whole;
+  for (size_t left = whole.global[d]; left > 0; left -= slice.global[d]) {
+    const bool is_last =
+        left <= step || (has_short_offsets() && slice.offset[d] + step > max_offset - usual_group);
+    slice.global[d] = is_last ? left : step;
+    enqueue_in_parts(slice);
+    slice.offset[d] += slice.global[d];
+  }
+}
+
+void DeviceKernel::run(const std::vector<LaunchArgument>& arguments, const Range& range,
+                       size_t work) {
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const LaunchArgument& argument = arguments[i];
+    if (argument.buffer != nullptr) {
+      kernel_.set_argument(i, *argument.buffer);
+    } else {
+      kernel_.set_argument(i, argument.bytes, argument.value);
+    }
+  }
+  is_under_way_ = false;
+  try {
+    if (range.has_groups() || signature_.usage.extent) return enqueue(range);
+    work == 0 ? enqueue_in_parts(range) : enqueue_in_slices(range, work);
+  } catch (...) {
+    for (const LaunchArgument& argument : arguments) {
+      if (is_under_way_ && argument.is_updated) argument.buffer->spoil();
+    }
+    throw;
+  }
+}
+
+void DeviceKernel::launch(const std::vector<LaunchArgument>& arguments, const Range& range,
+                          size_t work) {
   check_limits(arguments, range);
   if (volume(range.global) == 0) return;
   Context& context = kernel_.context();
-  const auto run = [&] {
-    for (size_t i = 0; i < arguments.size(); ++i) {
-      const LaunchArgument& argument = arguments[i];
-      if (argument.buffer != nullptr) {
-        kernel_.set_argument(i, *argument.buffer);
-      } else {
-        kernel_.set_argument(i, argument.bytes, argument.value);
-      }
-    }
-    range.has_groups() || signature_.usage.extent ? enqueue(range) : enqueue_in_parts(range);
-  };
   context.perform(Work::launch, signature_.name, 0, [&] {
-    if (!signature_.usage.prints) return run();
+    if (!signature_.usage.prints) return run(arguments, range, work);
     std::string printed;
     {
       const Redirect errors(2);
       Capture capture;
-      run();
+      run(arguments, range, work);
       context.finish();
       check(cl::Finish(context.queue()), "finish its work");  // Drivers print only now.
       printed = capture.finish();

@@ -9,11 +9,27 @@ namespace {
 // start filled, and the rest copied from that.
 constexpr size_t max_fill_bytes = size_t{1} << 30;
 
+// A whole number of every pattern.
+constexpr size_t grain = 4096;
+
 }  // namespace
 
-void Buffer::copy(const Buffer& from, size_t offset, size_t bytes) {
-  check(cl::EnqueueCopyBuffer(context_->queue(), from.memory(), memory(), 0, offset, bytes, 0,
-                              nullptr, nullptr),
+cl_mem Buffer::memory() const {
+  if (is_spoilt_) {
+    fail(Fault::device, "This array's values are lost: ", context_->device().name,
+         " failed part of the way through updating it in place.");
+  }
+  return block_.memory.get();
+}
+
+size_t Buffer::bytes_per_command() const {
+  // A copy reads each byte and writes it.
+  return work_per_command(context_->device()) / 2 / grain * grain;
+}
+
+void Buffer::copy(const Buffer& from, size_t from_offset, size_t offset, size_t bytes) {
+  check(cl::EnqueueCopyBuffer(context_->queue(), from.memory(), memory(), from_offset, offset,
+                              bytes, 0, nullptr, nullptr),
         "copy an array");
   context_->submit();
 }
@@ -21,19 +37,25 @@ void Buffer::copy(const Buffer& from, size_t offset, size_t bytes) {
 void Buffer::fill(const void* pattern, size_t size) {
   if (bytes_ == 0) return;
   context_->perform(Work::fill, "", bytes_, [&] {
-    const size_t start = std::min(bytes_, max_fill_bytes);
+    const size_t start = std::min({bytes_, max_fill_bytes, bytes_per_command()});
     check(cl::EnqueueFillBuffer(context_->queue(), memory(), pattern, size, 0, start, 0, nullptr,
                                 nullptr),
           "fill an array");
     context_->submit();
     for (size_t done = start; done < bytes_; done += start) {
-      copy(*this, done, std::min(start, bytes_ - done));
+      copy(*this, 0, done, std::min(start, bytes_ - done));
     }
   });
 }
 
 void Buffer::copy_from(const Buffer& other) {
-  if (bytes_ > 0) context_->perform(Work::copy, "", bytes_, [&] { copy(other, 0, bytes_); });
+  if (bytes_ == 0) return;
+  context_->perform(Work::copy, "", bytes_, [&] {
+    const size_t step = bytes_per_command();
+    for (size_t done = 0; done < bytes_; done += step) {
+      copy(other, done, done, std::min(step, bytes_ - done));
+    }
+  });
 }
 
 }  // namespace anygpu

@@ -16,20 +16,23 @@ class Buffer {
   Buffer& operator=(const Buffer&) = delete;
 
   const std::shared_ptr<Context>& context() const { return context_; }
-  cl_mem memory() const { return block_.memory.get(); }
+  cl_mem memory() const;
   size_t bytes() const { return bytes_; }
 
   // Repeats a pattern whose size is a power of two, up to 128, that divides bytes().
   void fill(const void* pattern, size_t size);
   void copy_from(const Buffer& other);
+  // Says that only a part of an update was made. From now on, memory() fails.
+  void spoil() { is_spoilt_ = true; }
 
  private:
-  // The first `bytes` of `from` go to `offset`.
-  void copy(const Buffer& from, size_t offset, size_t bytes);
+  size_t bytes_per_command() const;
+  void copy(const Buffer& from, size_t from_offset, size_t offset, size_t bytes);
 
   std::shared_ptr<Context> context_;
   Block block_;
   size_t bytes_;
+  bool is_spoilt_ = false;
 };
 
 }  // namespace anygpu

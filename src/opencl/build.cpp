@@ -4,13 +4,46 @@
 
 #include "opencl/quiet.h"
 #include "system/cache.h"
+#include "system/embedder.h"
+#include "system/threads.h"
 
 namespace anygpu {
 namespace {
 
-int32_t compile(const Context& context, cl_program program, const std::string& options) {
-  const Quiet quiet;
-  return cl::BuildProgram(program, 1, &context.device().handle, options.c_str(), nullptr, nullptr);
+// Empty if the driver gives none.
+std::string binary_of(cl_program program) {
+  size_t size = 0;
+  cl::GetProgramInfo(program, cl::PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr);
+  std::string binary(size, '\0');
+  char* bytes = binary.data();
+  const bool given = size > 0 && cl::GetProgramInfo(program, cl::PROGRAM_BINARIES, sizeof bytes,
+                                                    &bytes, nullptr) == cl::SUCCESS;
+  return given ? binary : "";
+}
+
+struct Compiled {
+  Handle<cl_program> program;
+  int32_t code = cl::SUCCESS;
+  std::string binary;
+};
+
+// A compiler can't be stopped, so it runs on a thread that the user can walk away from.
+Compiled compile(const Context& context, Handle<cl_program> program, const std::string& options,
+                 bool wants_binary) {
+  const auto result = std::make_shared<Compiled>();
+  result->program = std::move(program);
+  const KeptHandlers handlers;
+  run_aside(
+      [result, device = context.device().handle, options, wants_binary] {
+        cl_program built = result->program.get();
+        result->code = cl::BuildProgram(built, 1, &device, options.c_str(), nullptr, nullptr);
+        if (result->code == cl::SUCCESS && wants_binary) result->binary = binary_of(built);
+      },
+      [&] {
+        handlers.put_back();
+        embedder()->check_interrupt();
+      });
+  return std::move(*result);
 }
 
 // PoCL crashes or fails when two processes build one program in its own cache. Other options make
@@ -28,36 +61,30 @@ Handle<cl_program> from_binary(const Context& context, const std::string& binary
   int32_t code = cl::SUCCESS;
   Handle<cl_program> program(cl::CreateProgramWithBinary(
       context.handle(), 1, &context.device().handle, &size, &bytes, nullptr, &code));
-  if (code != cl::SUCCESS || compile(context, program.get(), options) != cl::SUCCESS) return {};
-  return program;
+  if (code != cl::SUCCESS) return {};
+  Compiled loaded = compile(context, std::move(program), options, false);
+  return loaded.code == cl::SUCCESS ? std::move(loaded.program) : nullptr;
 }
 
-// Empty if the driver gives none.
-std::string binary_of(cl_program program) {
+Compiled from_source(const Context& context, const std::string& text, const std::string& options) {
   const Quiet quiet;
-  size_t size = 0;
-  cl::GetProgramInfo(program, cl::PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr);
-  std::string binary(size, '\0');
-  char* bytes = binary.data();
-  const bool given = size > 0 && cl::GetProgramInfo(program, cl::PROGRAM_BINARIES, sizeof bytes,
-                                                    &bytes, nullptr) == cl::SUCCESS;
-  return given ? binary : "";
-}
-
-Build from_source(const Context& context, const std::string& text, const std::string& options) {
-  const Device& device = context.device();
   const char* start = text.c_str();
   const size_t size = text.size();
   auto program =
       create("take a program", cl::CreateProgramWithSource, context.handle(), 1U, &start, &size);
-  const int32_t code = compile(context, program.get(), options);
-  if (code == cl::SUCCESS) return {std::move(program), ""};
-  const std::string log =
-      text_info(cl::GetProgramBuildInfo, program.get(), device.handle, cl::PROGRAM_BUILD_LOG);
+  return compile(context, std::move(program), options, true);
+}
+
+// Fails if the build failed for no fault of the source's.
+std::string log_of(const Context& context, const Compiled& failed) {
+  const int32_t code = failed.code;
+  const std::string log = text_info(cl::GetProgramBuildInfo, failed.program.get(),
+                                    context.device().handle, cl::PROGRAM_BUILD_LOG);
   const bool is_sources_fault = code == cl::BUILD_PROGRAM_FAILURE ||
-                                code == cl::INVALID_BUILD_OPTIONS || code == cl::INVALID_BINARY;
-  if (!is_sources_fault && log.empty()) fail_with_code(code, "build a program");
-  return {nullptr, concat(log, "\n(", code_name(code), ")")};
+                                code == cl::INVALID_BUILD_OPTIONS || code == cl::INVALID_BINARY ||
+                                log.find("error") != std::string::npos;
+  if (!is_sources_fault) check(code, "build a program");
+  return concat(log, "\n(", code_name(code), ")");
 }
 
 }  // namespace
@@ -75,9 +102,13 @@ Build build_program(Context& context, const std::string& text, const std::string
     if (build.program) return build;
   }
   context.perform(Work::build, label, text.size(), [&] {
-    build = from_source(context, text, unshared_options(key, options));
-    const std::string binary = build.program ? binary_of(build.program.get()) : "";
-    if (!binary.empty()) cache_write(key, binary);
+    Compiled made = from_source(context, text, unshared_options(key, options));
+    if (made.code == cl::SUCCESS) {
+      build.program = std::move(made.program);
+    } else {
+      build.log = log_of(context, made);
+    }
+    if (!made.binary.empty()) cache_write(key, made.binary);
   });
   return build;
 }
@@ -92,15 +123,17 @@ DriverKernel::DriverKernel(std::shared_ptr<Context> context, cl_program program,
   if (code == cl::INVALID_KERNEL_NAME) {
     kernel_.reset(cl::CreateKernel(program, ("_cl_" + name).c_str(), &code));
   }
-  check(code, "make a kernel");
   const auto ask = [&](auto& value, uint32_t what) {
     value = info<std::decay_t<decltype(value)>>(cl::GetKernelWorkGroupInfo, kernel_.get(),
                                                 context_->device().handle, what);
   };
-  ask(limits_.max_group, cl::KERNEL_WORK_GROUP_SIZE);
-  ask(limits_.group_multiple, cl::KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE);
-  ask(limits_.local_memory, cl::KERNEL_LOCAL_MEM_SIZE);
-  ask(limits_.required_group, cl::KERNEL_COMPILE_WORK_GROUP_SIZE);
+  context_->watch([&] {
+    check(code, "make a kernel");
+    ask(limits_.max_group, cl::KERNEL_WORK_GROUP_SIZE);
+    ask(limits_.group_multiple, cl::KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE);
+    ask(limits_.local_memory, cl::KERNEL_LOCAL_MEM_SIZE);
+    ask(limits_.required_group, cl::KERNEL_COMPILE_WORK_GROUP_SIZE);
+  });
 }
 
 void DriverKernel::set_argument(size_t index, size_t bytes, const void* value) {

@@ -1,6 +1,5 @@
 #include "opencl/context.h"
 
-#include <map>
 #include <thread>
 
 #include "opencl/quiet.h"
@@ -10,13 +9,14 @@
 namespace anygpu {
 namespace {
 
-// Each queued command holds host memory, and a loop in R can queue faster than a device works.
-constexpr int max_backlog = 4096;
+#ifdef _WIN32
+constexpr const char* time_limit = "Windows resets a GPU after 2 s in one launch";
+#else
+constexpr const char* time_limit = "The system resets this GPU after some seconds in one launch";
+#endif
 
-// Never destroyed: at exit, a driver may already have shut itself down.
-std::map<int, std::shared_ptr<Context>>& open_contexts() {
-  static auto& contexts = *new std::map<int, std::shared_ptr<Context>>;
-  return contexts;
+int32_t status_of(cl_event event) {
+  return info<int32_t>(cl::GetEventInfo, event, cl::EVENT_COMMAND_EXECUTION_STATUS);
 }
 
 }  // namespace
@@ -31,9 +31,10 @@ Context::Context(const Device& device) : device_(device), pool_(*this) {
   const Quiet quiet;
   const std::array<intptr_t, 3> properties = {
       cl::CONTEXT_PLATFORM, reinterpret_cast<intptr_t>(device.platform_handle), 0};
-  context_ =
-      create("start", cl::CreateContext, properties.data(), 1U, &device.handle, nullptr, nullptr);
-  queue_ = new_queue();
+  int32_t code = cl::SUCCESS;
+  context_.reset(cl::CreateContext(properties.data(), 1, &device.handle, nullptr, nullptr, &code));
+  if (code == cl::SUCCESS) queue_.reset(cl::CreateCommandQueue(handle(), device.handle, 0, &code));
+  if (code != cl::SUCCESS) throw DriverFailure(code, "start", device.name);
 #ifdef __linux__
   starts_unasked_ = device.vendor == "NVIDIA";
 #endif
@@ -41,44 +42,61 @@ Context::Context(const Device& device) : device_(device), pool_(*this) {
 
 Context::~Context() = default;
 
-cl_command_queue Context::queue() const {
+void Context::check_usable() const {
   fail_if_forked();
+  if (!loss_.empty()) throw Error(Fault::device, loss_);
+}
+
+cl_command_queue Context::queue() const {
+  check_usable();
   return queue_.get();
 }
 
 Handle<cl_command_queue> Context::new_queue() const {
+  check_usable();
   return create("open a queue", cl::CreateCommandQueue, handle(), device_.handle, 0U);
 }
 
 void Context::submit() {
   // NVIDIA's Linux driver starts each command at once, and a flush there adds 0.6 microseconds.
-  if (!starts_unasked_) check(cl::Flush(queue_.get()), "start its work");
-  if (++backlog_ >= max_backlog) finish();
+  // If a flush fails, so will the next wait, or else that wait starts the work.
+  if (!starts_unasked_) cl::Flush(queue_.get());
+  ++backlog_;
+}
+
+Handle<cl_event> Context::mark() const {
+  cl_event event = nullptr;
+  check(cl::EnqueueMarkerWithWaitList(queue(), 0, nullptr, &event), "finish its work");
+  Handle<cl_event> marker(event);
+  check(cl::Flush(queue()), "finish its work");
+  return marker;
 }
 
 void Context::finish() {
-  cl_command_queue waiting = queue();
+  check_usable();
   if (backlog_ == 0 && !is_lent_) return;
-  cl_event event = nullptr;
-  check(cl::EnqueueMarkerWithWaitList(waiting, 0, nullptr, &event), "finish its work");
-  const Handle<cl_event> marker(event);
-  check(cl::Flush(waiting), "finish its work");
-  wait_for(event);
+  watch([&] { wait_for(mark().get()); });
   backlog_ = 0;
 }
 
-const std::shared_ptr<Context>& context_of(int id) {
-  fail_if_forked();
-  auto& contexts = open_contexts();
-  const auto known = contexts.find(id);
-  if (known != contexts.end()) return known->second;
-  auto context = std::make_shared<Context>(survey().devices.at(static_cast<size_t>(id - 1)));
-  return contexts[id] = std::move(context);
-}
-
-void finish_every_context() {
-  if (driver_is_parents()) return;
-  for (const auto& [id, context] : open_contexts()) context->finish();
+// Drivers have no code for a lost device. But after a command has failed, no array can be trusted;
+// and a device that refuses a marker will refuse everything.
+void Context::fail_if_lost(const DriverFailure& failure) {
+  try {
+    if (!failure.ended_work && status_of(mark().get()) >= 0) return;
+  } catch (const DriverFailure&) {
+    // It is lost, and the first code says more than this one.
+  }
+  loss_ = concat(device_.name, " was lost, with the arrays that were only there. ");
+  if (device_.has_watchdog) {
+    loss_ += concat(time_limit, ", which is the likely cause: cut long work into several launches",
+                    ". ");
+  }
+  loss_ += concat("A kernel that goes outside its arrays can ", device_.has_watchdog ? "also " : "",
+                  "do this. gpu_use() gets a working device (", code_name(failure.code), ").");
+  lanes_.clear();
+  pool_.trim_to(0);
+  check_usable();
 }
 
 void wait_for(cl_event event) {
@@ -89,8 +107,7 @@ void wait_for(cl_event event) {
   constexpr double longest_sleep = 0.02;
   const double start = seconds_now();
   while (true) {
-    const auto status = info<int32_t>(cl::GetEventInfo, event, cl::EVENT_COMMAND_EXECUTION_STATUS);
-    if (status <= 0) return check(status, "finish its work");
+    if (const int32_t status = status_of(event); status <= 0) return check_outcome(status);
     const double waited = seconds_now() - start;
     if (waited < spin_seconds) {
       std::this_thread::yield();

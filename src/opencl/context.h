@@ -24,37 +24,58 @@ class Context {
   Pool& pool() { return pool_; }
   std::vector<std::unique_ptr<Lane>>& lanes() { return lanes_; }
 
-  // Fails in a forked child.
+  // False in a forked child, and once the device has been lost with all that was on it.
+  bool is_usable() const { return loss_.empty() && !driver_is_parents(); }
+  void check_usable() const;
+
+  // These fail unless it is usable.
   cl_command_queue queue() const;
   Handle<cl_command_queue> new_queue() const;
 
-  // Call after queueing commands. It starts them, and keeps the backlog bounded.
+  // Call after queueing commands, to start them. It can't fail, so no operation is left half done.
   void submit();
   // Waits for everything queued. The user can interrupt it.
   void finish();
   // From now on, other code may queue commands with no submit().
   void lend() { is_lent_ = true; }
 
+  // Wraps calls to the driver, so that a failure names the device and says whether it is lost.
+  template <class Act>
+  auto watch(Act act) {
+    try {
+      return act();
+    } catch (const DriverFailure& failure) {
+      fail_if_lost(failure);
+      throw Error(DriverFailure(failure.code, failure.doing, device_.name));
+    }
+  }
+  void fail_if_lost(const DriverFailure& failure);
+
+  // Does one whole operation: watched, counted, and behind a bounded backlog.
   template <class Act>
   void perform(Work work, const std::string& name, size_t bytes, Act act) {
-    account(work, name, device_.id, bytes, act, [&] { finish(); });
+    check_usable();
+    if (backlog_ >= max_backlog) finish();
+    watch([&] { account(work, name, device_.id, bytes, act, [&] { finish(); }); });
   }
 
  private:
+  // Each queued command holds host memory, and a loop in R can queue faster than a device works.
+  static constexpr int max_backlog = 4096;
+
+  // An event that is complete once everything queued so far is.
+  Handle<cl_event> mark() const;
+
   Device device_;
   Handle<cl_context> context_;
   Handle<cl_command_queue> queue_;
   Pool pool_;
   std::vector<std::unique_ptr<Lane>> lanes_;
+  std::string loss_;  // the error for each use, once the device is lost
   int backlog_ = 0;
   bool starts_unasked_ = false;
   bool is_lent_ = false;
 };
-
-// The context of the device with this id, opened at the first call.
-const std::shared_ptr<Context>& context_of(int id);
-
-void finish_every_context();
 
 void fail_if_forked();
 

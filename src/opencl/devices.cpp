@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cctype>
+#include <limits>
+#include <set>
 #include <tuple>
 
 #include "opencl/quiet.h"
@@ -9,9 +11,23 @@
 namespace anygpu {
 namespace {
 
-bool mentions(std::string text, const char* lower_case) {
+std::string lower_case(std::string text) {
   for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return text.find(lower_case) != std::string::npos;
+  return text;
+}
+
+bool mentions(const std::string& text, const char* word) {
+  return lower_case(text).find(word) != std::string::npos;
+}
+
+// Gives the message of the Error that `work` throws, if any.
+template <class Work>
+void note_failure(std::string& problem, Work work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    problem = error.what();
+  }
 }
 
 std::string short_vendor(const std::string& vendor) {
@@ -55,7 +71,8 @@ Device describe(cl_platform_id platform, cl_device_id handle) {
   device.language_version = text(cl::DEVICE_OPENCL_C_VERSION);
   device.extensions = text(cl::DEVICE_EXTENSIONS);
   if (mentions(device.extensions, "cl_amd_device_attribute_query")) {
-    device.name = text(cl::DEVICE_BOARD_NAME_AMD);
+    std::string not_a_card;  // AMD's CPU driver has the extension too.
+    note_failure(not_a_card, [&] { device.name = text(cl::DEVICE_BOARD_NAME_AMD); });
   }
   if (device.name.empty()) device.name = device.driver_name;
   if (word(cl::DEVICE_AVAILABLE) == 0 || word(cl::DEVICE_COMPILER_AVAILABLE) == 0) {
@@ -84,24 +101,58 @@ Device describe(cl_platform_id platform, cl_device_id handle) {
   device.address_bits = word(cl::DEVICE_ADDRESS_BITS);
   device.has_double = mentions(device.extensions, "cl_khr_fp64");
   device.shares_host_memory = word(cl::DEVICE_HOST_UNIFIED_MEMORY) != 0;
+  // Only NVIDIA says. The others have a limit whether or not they drive a display.
+  device.has_watchdog = mentions(device.extensions, "cl_nv_device_attribute_query")
+                            ? word(cl::DEVICE_KERNEL_EXEC_TIMEOUT_NV) != 0
+                            : device.type == "gpu";
   return device;
 }
 
+bool is_through_direct3d(const Device& device) { return mentions(device.platform, "openclon12"); }
+
 // Larger is better. Accelerators come last because most are emulators of an FPGA.
 auto merit(const Device& device) {
-  const bool is_native = !mentions(device.platform, "openclon12");
-  return std::make_tuple(device.type == "gpu", device.type == "cpu", is_native,
-                         !device.shares_host_memory, device.has_double,
-                         uint64_t{device.compute_units} * device.clock_mhz, device.memory);
+  return std::make_tuple(device.type == "gpu", device.type == "cpu", device.same_as == 0,
+                         !is_through_direct3d(device), !device.shares_host_memory,
+                         device.has_double, uint64_t{device.compute_units} * device.clock_mhz,
+                         device.memory);
 }
 
-template <class Work>
-void note_failure(std::string& problem, Work work) {
-  try {
-    work();
-  } catch (const Error& error) {
-    problem = error.what();
+// Among drivers for one card: the maker's, then Mesa's two, then Microsoft's.
+auto drivers_merit(const Device& device) {
+  return std::make_tuple(!is_through_direct3d(device), !mentions(device.platform, "clover"),
+                         !mentions(device.platform, "rusticl"), merit(device));
+}
+
+// Few drivers give a card's address, but all give its name. Mesa adds words at either end.
+std::string card_name(const Device& device) {
+  const std::string name = lower_case(device.name.substr(0, device.name.find(" (")));
+  constexpr std::string_view mesa = "mesa ";
+  return name.substr(name.compare(0, mesa.size(), mesa) == 0 ? mesa.size() : 0);
+}
+
+// Sorts the devices and numbers them. Within a platform, equal names are different cards.
+void rank(std::vector<Device>& devices) {
+  const auto sort_by = [&](auto key) {
+    std::stable_sort(devices.begin(), devices.end(),
+                     [&](const Device& a, const Device& b) { return key(a) > key(b); });
+    std::vector<int> new_ids(devices.size() + 1);
+    int id = 0;
+    for (Device& device : devices) device.id = new_ids[static_cast<size_t>(device.id)] = ++id;
+    new_ids[0] = 0;
+    for (Device& device : devices) device.same_as = new_ids[static_cast<size_t>(device.same_as)];
+  };
+  sort_by(drivers_merit);
+  std::set<std::pair<int, size_t>> offered;  // a card's id, and a platform that has it
+  for (auto device = devices.begin(); device != devices.end(); ++device) {
+    const auto first = std::find_if(devices.begin(), device, [&](const Device& other) {
+      return other.type == "gpu" && other.same_as == 0 && card_name(other) == card_name(*device) &&
+             offered.count({other.id, device->platform_index}) == 0;
+    });
+    if (first != device) device->same_as = first->id;
+    offered.emplace(first->id, device->platform_index);
   }
+  sort_by(merit);
 }
 
 Survey look() {
@@ -112,24 +163,32 @@ Survey look() {
   note_failure(found.loader.problem, [&] { ids = list_ids<cl_platform_id>(cl::GetPlatformIDs); });
   for (cl_platform_id id : ids) {
     Platform& platform = found.platforms.emplace_back();
-    platform.name = text_info(cl::GetPlatformInfo, id, cl::PLATFORM_NAME);
     note_failure(platform.problem, [&] {
+      platform.name = text_info(cl::GetPlatformInfo, id, cl::PLATFORM_NAME);
       for (auto* handle : list_ids<cl_device_id>(cl::GetDeviceIDs, id, cl::DEVICE_TYPE_ALL)) {
         note_failure(platform.problem, [&] {
           found.devices.push_back(describe(id, handle));
+          found.devices.back().platform_index = found.platforms.size() - 1;
           ++platform.devices;
         });
       }
     });
   }
-  std::stable_sort(found.devices.begin(), found.devices.end(),
-                   [](const Device& a, const Device& b) { return merit(a) > merit(b); });
-  int id = 0;
-  for (Device& device : found.devices) device.id = ++id;
+  rank(found.devices);
   return found;
 }
 
 }  // namespace
+
+size_t work_per_command(const Device& device) {
+  if (!device.has_watchdog) return std::numeric_limits<size_t>::max();
+  // By their data sheets, GPUs move from 0.3 (Intel's Iris Xe) to 8 bytes for each compute unit and
+  // clock tick. So a thirty-second of a second's ticks takes a tenth of a second at most.
+  constexpr unsigned least_mhz = 300;  // Some drivers report none.
+  const size_t ticks = size_t{std::max(device.compute_units, 1U)} *
+                       std::max(device.clock_mhz, least_mhz) * 1000 * 1000;
+  return ticks / 32;
+}
 
 const Survey& survey() {
   static const Survey found = look();

@@ -12,6 +12,7 @@ namespace anygpu {
 struct Device {
   int id = 0;  // 1 for the best; 0 is the host, which is not a Device
   cl_platform_id platform_handle = nullptr;
+  size_t platform_index = 0;  // in the Survey: a driver that is registered twice has one handle
   cl_device_id handle = nullptr;
   std::string name;
   std::string driver_name;  // differs from `name` on AMD cards: "gfx1100"
@@ -35,7 +36,13 @@ struct Device {
   unsigned address_bits = 0;
   bool has_double = false;
   bool shares_host_memory = false;
+  bool has_watchdog = false;  // the system resets it if one launch takes seconds
+  int same_as = 0;            // the id of the same card under a better driver, if there is one
 };
+
+// The most work that one command of ours may hold. A unit is a byte moved, or as much arithmetic as
+// takes that long.
+size_t work_per_command(const Device& device);
 
 struct Platform {
   std::string name;

@@ -52,10 +52,18 @@ bool means_no_memory(int32_t code) {
   return code == cl::MEM_OBJECT_ALLOCATION_FAILURE || code == cl::OUT_OF_HOST_MEMORY;
 }
 
-void fail_with_code(int32_t code, const char* doing) {
-  const bool memory = means_no_memory(code);
-  fail(memory ? Fault::memory : Fault::device, "The device ",
-       memory ? "had too little memory to " : "failed to ", doing, " (", code_name(code), ").");
+DriverFailure::DriverFailure(int32_t code, const char* doing, const std::string& device)
+    : Error(means_no_memory(code) ? Fault::memory : Fault::device,
+            concat(device, means_no_memory(code) ? " had too little memory to " : " failed to ",
+                   doing, " (", code_name(code), ").")),
+      code(code),
+      doing(doing) {}
+
+void check_outcome(int32_t status) {
+  if (status == cl::SUCCESS) return;
+  DriverFailure failure(status, "finish its work");
+  failure.ended_work = true;
+  throw failure;
 }
 
 }  // namespace anygpu

@@ -24,12 +24,23 @@ std::string code_name(int32_t code);
 
 bool means_no_memory(int32_t code);
 
-// `doing` completes "The device failed to ...".
-[[noreturn]] void fail_with_code(int32_t code, const char* doing);
+// A call that a driver refused. Context::watch() puts the device's name to it.
+class DriverFailure : public Error {
+ public:
+  // `doing` completes "The device failed to ...".
+  DriverFailure(int32_t code, const char* doing, const std::string& device = "The device");
+
+  int32_t code;
+  const char* doing;
+  bool ended_work = false;  // a command failed after it had been queued
+};
 
 inline void check(int32_t code, const char* doing) {
-  if (code != cl::SUCCESS) fail_with_code(code, doing);
+  if (code != cl::SUCCESS) throw DriverFailure(code, doing);
 }
+
+// The same for the outcome of a queued command.
+void check_outcome(int32_t status);
 
 struct Release {
   template <class Object>
@@ -58,13 +69,13 @@ auto create(const char* doing, Create function, Arguments... arguments) {
   return handle;
 }
 
-// Calls one of the clGet...Info functions for a text; empty if the driver has none.
+// Calls one of the clGet...Info functions for a text.
 template <class Get, class... Arguments>
 std::string text_info(Get function, Arguments... arguments) {
   size_t size = 0;
-  if (function(arguments..., 0, nullptr, &size) != cl::SUCCESS) return "";
+  check(function(arguments..., 0, nullptr, &size), "answer a query");
   std::string text(size + 1, '\0');
-  if (function(arguments..., size, text.data(), nullptr) != cl::SUCCESS) return "";
+  if (size > 0) check(function(arguments..., size, text.data(), nullptr), "answer a query");
   text.resize(text.find('\0'));
   text.erase(text.find_last_not_of(" \t\r\n") + 1);
   return text.erase(0, text.find_first_not_of(" \t\r\n"));

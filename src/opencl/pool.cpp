@@ -82,7 +82,9 @@ Block Pool::allocate(size_t bytes, int32_t& code) {
     context_.submit();
     return {std::move(memory), capacity};
   }
-  if (!means_no_memory(code) && code != cl::OUT_OF_RESOURCES) fail_with_code(code, "make a buffer");
+  const char* doing = "make a buffer";
+  if (!means_no_memory(code) && code != cl::OUT_OF_RESOURCES) check(code, doing);
+  context_.fail_if_lost({code, doing});
   return {};
 }
 
@@ -117,7 +119,7 @@ Block Pool::take(size_t bytes) {
          device.name, ": its largest allocation is ",
          describe_bytes(static_cast<double>(device.max_allocation)), ".");
   }
-  Block block = find(std::max<size_t>(bytes, 1));
+  Block block = context_.watch([&] { return find(std::max<size_t>(bytes, 1)); });
   in_use_ += block.capacity;
   ++blocks_;
   ++ledger.buffers;
@@ -132,7 +134,7 @@ void Pool::give_back(Block block) noexcept {
   blocks_after_collection_ = std::min(blocks_after_collection_, blocks_);
   pooled_ += block.capacity;
   free_[block.capacity].push_back(std::move(block.memory));
-  trim_to(context_.device().memory / pooled_share_of_device);
+  trim_to(context_.is_usable() ? context_.device().memory / pooled_share_of_device : 0);
 }
 
 }  // namespace anygpu

@@ -23,6 +23,8 @@ class Pool {
 
   Block take(size_t bytes);
   void give_back(Block block) noexcept;
+  // Frees pooled buffers until they hold no more than this.
+  void trim_to(size_t bytes);
 
   size_t in_use() const { return in_use_; }
   size_t pooled() const { return pooled_; }
@@ -34,7 +36,6 @@ class Pool {
   Block withdraw(size_t capacity);
   Block allocate(size_t bytes, int32_t& code);
   void collect(bool full);
-  void trim_to(size_t bytes);
 
   Context& context_;
   std::map<size_t, std::vector<Handle<cl_mem>>> free_;  // by capacity; none is empty

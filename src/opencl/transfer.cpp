@@ -44,7 +44,7 @@ class Transfer {
     std::optional<Chunk> take_chunk() const {
       const size_t offset = transfer.next_.fetch_add(transfer.chunk_);
       if (offset >= transfer.end_ || stop) return std::nullopt;
-      if (on_main_thread && transfer.chunk_ == slot_bytes) embedder()->check_interrupt();
+      if (on_main_thread && transfer.end_ >= least_chunk) embedder()->check_interrupt();
       return Chunk{offset, std::min(transfer.chunk_, transfer.end_ - offset)};
     }
 
@@ -54,7 +54,10 @@ class Transfer {
       // Only on the context's own queue can a copy be stuck behind a long kernel.
       if (transfer.lanes_ == 1) wait_for(event);
       const Handle<cl_event> done = std::move(slot.busy);
-      if (transfer.lanes_ > 1) check(cl::WaitForEvents(1, &event), "transfer data");
+      if (transfer.lanes_ == 1) return;
+      const int32_t code = cl::WaitForEvents(1, &event);
+      if (code == cl::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) check_outcome(code);
+      check(code, "transfer data");
     }
 
     Lane::Slot& free_slot() const {
@@ -77,12 +80,13 @@ class Transfer {
   void run(Work work) {
     cl_command_queue main_queue = context_.queue();
     auto& lanes = context_.lanes();
+    // A driver may hold a new lane until the device is idle, in a wait that can't be interrupted.
+    if (lanes_ > 1 || lanes.empty()) context_.finish();
     while (lanes.size() < lanes_) lanes.push_back(std::make_unique<Lane>(context_));
     if (lanes_ == 1) {
       const std::atomic<bool> never{false};
       return work(Worker{*this, *lanes[0], main_queue, true, never});
     }
-    context_.finish();
     run_on_threads(static_cast<int>(lanes_), [&](int thread, const std::atomic<bool>& stop) {
       Lane& lane = *lanes[static_cast<size_t>(thread)];
       const Worker worker{*this, lane, lane.queue.get(), thread == 0, stop};
@@ -134,8 +138,9 @@ void upload(Buffer& buffer, size_t offset, size_t bytes, const ChunkWork& fill) 
       while (const auto chunk = worker.take_chunk()) {
         Lane::Slot& slot = worker.free_slot();
         fill(slot.data, chunk->offset, chunk->bytes);
-        worker.start(cl::EnqueueWriteBuffer, buffer.memory(), *chunk, slot);
+        // Counted first, since start() can fail with the write already queued.
         if (transfer.is_pending()) context.submit();
+        worker.start(cl::EnqueueWriteBuffer, buffer.memory(), *chunk, slot);
       }
     });
   });

@@ -31,6 +31,13 @@ Library::AnyFunction* Library::find(const char* name) const {
   return reinterpret_cast<AnyFunction*>(GetProcAddress(static_cast<HMODULE>(handle_), name));
 }
 
+void keep_own_library_loaded() {
+  static const wchar_t inside = 0;
+  HMODULE module = nullptr;
+  GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
+                     &inside, &module);
+}
+
 #else
 
 Library::Library(const std::string& name) : handle_(dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL)) {
@@ -43,6 +50,12 @@ Library::~Library() {
 
 Library::AnyFunction* Library::find(const char* name) const {
   return reinterpret_cast<AnyFunction*>(dlsym(handle_, name));
+}
+
+void keep_own_library_loaded() {
+  static const char inside = 0;
+  Dl_info own{};
+  if (dladdr(&inside, &own) != 0) dlopen(own.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
 #endif

@@ -31,4 +31,7 @@ class Library {
   std::string problem_;
 };
 
+// Keeps the library that holds this code in memory until the process ends.
+void keep_own_library_loaded();
+
 }  // namespace anygpu
