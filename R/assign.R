@@ -77,7 +77,7 @@ check_answer <- function(answer, worker) {
 offer_devices <- function(process) {
   choice <- first_choice()
   best <- gpu_device(match_device(choice, " (from ANYGPU_DEVICE)"))
-  is_wanted <- \(device) !is.na(first_match(tolower(choice), list(device), FALSE))
+  is_wanted <- \(device) length(matching_ids(tolower(choice), list(device), FALSE)) > 0
   list(
     devices = peers(if (best$id == 0) list(best) else Filter(is_wanted, all_devices())),
     note = if (best$id == 0) why_host(choice) else ""
@@ -95,10 +95,11 @@ why_host <- function(choice) {
 # Of devices listed best first, those that can share work evenly with the first.
 peers <- function(devices) {
   columns <- c("id", "name", "vendor", "type", "memory", "platform", "unified_memory", "double")
+  devices <- Filter(\(device) !device$same_as %in% vapply(devices, `[[`, 0L, "id"), devices)
   devices <- do.call(rbind, lapply(devices, \(device) list2DF(unclass(device)[columns])))
   kind <- paste(devices$type, devices$unified_memory, devices$double)
   devices <- devices[kind == kind[1], ]
-  # Two platforms may offer one vendor's cards, and every CPU driver offers the same processor.
+  # Drivers may name one card differently, and every CPU driver offers the same processor.
   hardware <- ifelse(devices$type == "cpu", "", devices$vendor)
   is_best_driver <- devices$platform == devices$platform[match(hardware, hardware)]
   devices[is_best_driver, c("id", "name", "vendor", "type", "memory")]

@@ -33,6 +33,10 @@ If several devices match, the best is taken.}
 \itemize{
 \item \code{max_allocation}, \code{local_memory}, \code{constant_memory}, \code{cache_memory}: bytes.
 \item \code{unified_memory}: whether it shares the host's memory.
+\item \code{watchdog}: whether the system resets it when one launch runs for seconds (2 on Windows).
+anygpu cuts its own work to fit. Cut yours with \code{.global} and \code{.offset}.
+\item \code{same_as}: for a card that two drivers offer, the \code{id} that it has under the better one.
+Otherwise \code{NA}.
 \item \code{compute_units}, \code{clock_mhz}, \code{address_bits}.
 \item \code{max_work_group}, \code{max_work_item_sizes}: the work-items in a group, in all and along each
 dimension.

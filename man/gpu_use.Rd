@@ -27,7 +27,11 @@ Arrays stay where they were made, and a kernel that is given device arrays runs 
 \details{
 The first choice is the environment variable \code{ANYGPU_DEVICE}, or else \code{"auto"}. That takes a
 discrete GPU, then an integrated one, then a CPU driver, then the host. Under
-\verb{_R_CHECK_LIMIT_CORES_} it passes over CPU drivers.
+\verb{_R_CHECK_LIMIT_CORES_} it passes over CPU drivers. Any choice passes over a device that fails
+to start, if another matches.
+
+A device is lost if the system resets it or a kernel faults. The error names it, and each array
+that R had not read gives that error from then on. New work starts the device afresh.
 }
 \examples{
 previous <- gpu_use("host")

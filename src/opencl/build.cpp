@@ -78,8 +78,13 @@ Compiled from_source(const Context& context, const std::string& text, const std:
 // Fails if the build failed for no fault of the source's.
 std::string log_of(const Context& context, const Compiled& failed) {
   const int32_t code = failed.code;
-  const std::string log = text_info(cl::GetProgramBuildInfo, failed.program.get(),
-                                    context.device().handle, cl::PROGRAM_BUILD_LOG);
+  std::string log;
+  try {
+    log = text_info(cl::GetProgramBuildInfo, failed.program.get(), context.device().handle,
+                    cl::PROGRAM_BUILD_LOG);
+  } catch (const DriverFailure&) {
+    check(code, "build a program");
+  }
   const bool is_sources_fault = code == cl::BUILD_PROGRAM_FAILURE ||
                                 code == cl::INVALID_BUILD_OPTIONS || code == cl::INVALID_BINARY ||
                                 log.find("error") != std::string::npos;

@@ -126,6 +126,10 @@ Lane::Lane(const Context& context) : queue(context.new_queue()) {
 
 Lane::~Lane() {
   if (driver_is_parents()) return;
+  // One command's failure need not have stopped a copy into these areas.
+  for (const Slot& slot : slots) {
+    if (cl_event event = slot.busy.get()) cl::WaitForEvents(1, &event);
+  }
   cl::EnqueueUnmapMemObject(queue.get(), pinned.get(), slots[0].data, 0, nullptr, nullptr);
 }
 

@@ -1,6 +1,6 @@
 device <- function(id, vendor = "NVIDIA", type = "gpu", platform = vendor,
                    unified_memory = type != "gpu", double = TRUE) {
-  c(as.list(environment()), name = paste(vendor, type), memory = 2^30)
+  c(as.list(environment()), name = paste(vendor, type), memory = 2^30, same_as = NA)
 }
 
 host <- device(0L, "R", "host")

@@ -1,0 +1,71 @@
+# The stand-in driver sends SIGINT from inside a call that it does not let end. It has also replaced
+# R's handler, as CPU drivers do.
+
+test_that("a build can be interrupted, with handlers that are heard, and made again", {
+  found <- on_machine(one_card, increment, f = function(add) {
+    as_gpu(1)
+    console <- Sys.readlink("/proc/self/fd/2")
+    standin("interrupt:BuildProgram" = 1, "hold:BuildProgram" = 1)
+    is_heard <- FALSE
+    caught <- tryCatch(interrupt = \(condition) TRUE, withCallingHandlers(
+      add(1L),
+      interrupt = \(condition) is_heard <<- Sys.readlink("/proc/self/fd/2") == console
+    ))
+    standin("hold:BuildProgram" = 0)
+    list(caught, is_heard, add(1L))
+  })
+  expect_identical(found, list(TRUE, TRUE, 2L))
+})
+
+test_that("waits and transfers can be interrupted, and leave every array whole", {
+  found <- on_machine(one_card, increment, f = function(add) {
+    options(anygpu.threads = 2)
+    stops <- function(code, call, ...) {
+      standin(...)
+      .C("standin_set", paste0("interrupt:", call), 1)
+      on.exit(do.call(standin, lapply(list(...), \(order) 0)))
+      tryCatch(is.null(force(code)) && FALSE, interrupt = \(condition) TRUE)
+    }
+    x <- as_gpu(integer(70001))
+    large <- as_gpu(seq_len(2e7))
+    add(gpu_inplace(x))
+    stopped <- c(
+      stops(gpu_sync(), "GetEventInfo", "hold:GetEventInfo" = 1),
+      stops(as_host(x), "GetEventInfo", "hold:GetEventInfo" = 1),
+      stops(repeat add(gpu_inplace(x)), "GetEventInfo", "hold:GetEventInfo" = 1),
+      stops(as_gpu(seq_len(2e7)), "EnqueueWriteBuffer", "pause:EnqueueWriteBuffer" = 0.05),
+      stops(as_gpu(numeric(1e7)), "EnqueueWriteBuffer", "pause:EnqueueWriteBuffer" = 0.05),
+      stops(as_host(large), "EnqueueReadBuffer", "pause:EnqueueReadBuffer" = 0.05)
+    )
+    gc()
+    list(stopped, var(as_host(x)), identical(as_host(large), 1:2e7), gpu_stats()[["buffers"]])
+  })
+  expect_identical(found, list(rep(TRUE, 6), 0, TRUE, 2))
+})
+
+test_that("a time limit ends a wait with R's own error", {
+  found <- on_machine(one_card, function() {
+    x <- as_gpu(1)
+    standin("hold:GetEventInfo" = 1)
+    setTimeLimit(elapsed = 0.2)
+    error <- tryCatch(as_host(x), error = conditionMessage)
+    standin("hold:GetEventInfo" = 0)
+    list(error, as_host(x))
+  })
+  expect_identical(found, list("reached elapsed time limit", 1))
+})
+
+test_that("the host's compiler can be interrupted", {
+  skip_on_os("windows")
+  folder <- local_files(list(compiler = c(
+    "kill -INT $ANYGPU_TEST_PARENT", "while [ -e kernels.cpp ]; do sleep 0.1; done; exit 1"
+  )))
+  writeLines(paste0(c("CXX", "CXX17"), " = sh ", folder, "/compiler"), file.path(folder, "vars"))
+  run <- in_new_process(increment, folder, cache = folder, f = function(add, folder) {
+    gpu_use("host")
+    settings <- c(R_MAKEVARS_USER = file.path(folder, "vars"), ANYGPU_TEST_PARENT = Sys.getpid())
+    caught <- withr::with_envvar(settings, tryCatch(add(1L), interrupt = \(condition) TRUE))
+    list(caught, add(1L))
+  })
+  expect_identical(run, list(value = list(TRUE, 2L), printed = character()))
+})
