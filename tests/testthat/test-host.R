@@ -51,7 +51,8 @@ test_that("text that C++ reads otherwise has OpenCL's meaning", {
   )
 })
 
-# Intel's and NVIDIA's drivers disagree with PoCL where the product overflows, so R is the judge.
+# Intel's and NVIDIA's drivers disagree with PoCL where the product overflows, and Intel's also
+# where the terms differ in sign, so R is the judge.
 test_that("mad_sat() saturates the exact result", {
   local_device("host")
   withr::local_seed(1)
@@ -61,6 +62,12 @@ test_that("mad_sat() saturates the exact result", {
   )
   x <- matrix(round(runif(400) * c(2^32 - 1, 3, 2^32 - 1, 0)), 4)
   expect_identical(kernel(x = x), pmin(x[1, ] * x[2, ] + x[3, ], 2^32 - 1))
+  signed <- each(
+    "global long *out, global const int4 *x",
+    "out[i] = mad_sat(x[i].x, x[i].y, x[i].z);"
+  )
+  x <- matrix(round(runif(400, -1, 1) * c(2^31 - 1, 3, 2^31 - 1, 0)), 4)
+  expect_identical(signed(x = x), pmax(pmin(x[1, ] * x[2, ] + x[3, ], 2^31 - 1), -2^31))
   wide <- each("global long *x", "x[i] = mad_sat(x[i], 3L, LONG_MIN) >> 12;")
   expect_identical(wide(c(2^62, -1, 1.5 * 2^62)), c(2^50, -2^51, 2^51 - 1))
 })

@@ -11,7 +11,7 @@
     OUT(4) = fold(hadd(a, b)), OUT(5) = fold(rhadd(a, b));                  \
     OUT(6) = clz(small), OUT(7) = popcount(a);                              \
     OUT(8) = fold(mul_hi(a, b)), OUT(9) = fold(mad_hi(a, b, c));            \
-    OUT(10) = fold(mad_sat((T)(b % 8), (T)(a % 8), c));                     \
+    OUT(10) = fold(mad_sat((T)(b & 7), (T)(a & 7), max(c, (T)0)));          \
     OUT(11) = fold(rotate(a, b));                                           \
     OUT(12) = fold(clamp(a, min(b, c), max(b, c)));                         \
     T##4 v = (T##4)(a, b, c, small);                                        \
