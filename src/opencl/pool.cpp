@@ -17,7 +17,9 @@ constexpr size_t spare_share_of_device = 32;
 constexpr size_t pooled_share_of_device = 4;
 
 // Sixteen sizes to a doubling, so that at most 1/16 is wasted.
-size_t size_class(size_t bytes) {
+size_t size_class(size_t bytes, const Device& device) {
+  // Oclgrind reports an access past a buffer's end, which spare bytes would hide.
+  if (device.platform == "Oclgrind") return bytes;
   size_t step = least_capacity;
   while (step * 32 <= bytes) step *= 2;
   return (bytes + step - 1) / step * step;
@@ -57,7 +59,7 @@ void Pool::collect(bool full) {
 
 Block Pool::reuse(size_t bytes) {
   const auto fit = free_.lower_bound(bytes);
-  if (fit == free_.end() || fit->first > size_class(bytes)) return {};
+  if (fit == free_.end() || fit->first > size_class(bytes, context_.device())) return {};
   const size_t most = limit();
   if (in_use_ + fit->first > most) return {};
   Block block = withdraw(fit->first);
@@ -68,7 +70,8 @@ Block Pool::reuse(size_t bytes) {
 Block Pool::allocate(size_t bytes, int32_t& code) {
   const size_t room = limit() - std::min(limit(), in_use_);
   if (bytes > room) return {};
-  const size_t capacity = std::min({size_class(bytes), room, context_.device().max_allocation});
+  const size_t capacity =
+      std::min({size_class(bytes, context_.device()), room, context_.device().max_allocation});
   trim_to(room - capacity);
   cl_command_queue queue = context_.queue();
   Handle<cl_mem> memory(
