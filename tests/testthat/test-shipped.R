@@ -1,0 +1,106 @@
+# Every kernel that the project ships is launched here, so that this file alone tries them all on a
+# driver. A new kernel needs a trial in `trials`.
+
+read_kernel_names <- function(file) {
+  text <- paste(readLines(file), collapse = "\n")
+  code <- gsub("(?s)/\\*.*?\\*/|//[^\n]*", " ", text, perl = TRUE)
+  heads <- regmatches(code, gregexpr("\\b(__)?kernel\\b[^{;]*", code, perl = TRUE))[[1]]
+  # A head that this can't read stays whole, and so is never found among the launches.
+  sub("(?s).*?\\bvoid\\s+(\\w+)\\s*\\(.*", "\\1", heads, perl = TRUE)
+}
+
+kernels_in <- function(folder) {
+  files <- list.files(folder, "[.]cl$", recursive = TRUE, full.names = TRUE)
+  unlist(lapply(files, read_kernel_names))
+}
+
+expect_all_launched <- function(folder, code) {
+  skip_without_device()
+  steps <- gpu_profile(code)
+  shipped <- kernels_in(folder)
+  expect_gt(length(shipped), 0)
+  # A profile knows a kernel by its name alone.
+  expect_identical(shipped[duplicated(shipped)], character())
+  launched <- steps$name[steps$kind == "launch" & steps$device != 0]
+  expect_identical(setdiff(shipped, launched), character(), label = "kernels not launched")
+}
+
+reals <- function() c("float", if (gpu_device()$double) "double")
+
+# Lengths are primes above any work-group, so that a launch has a bulk and a remainder.
+trials <- list(
+  convert = function() {
+    whole <- c(NA, -514:515)
+    for (from in c("int", reals())) {
+      for (to in setdiff(c("int", reals()), from)) {
+        expect_equal(as_host(as_gpu(as_gpu(whole, from), to)), whole)
+      }
+    }
+    expect_refusal(as_gpu(as_gpu(whole / 2, "float"), "int"), "argument", "does not fit")
+  },
+  density = function() {
+    density <- gpu_kernel(file = "demo/density.cl", package = "anygpu")
+    longitude <- seq(-180, 180, length.out = 263)
+    latitude <- c(-60, 0, 45)
+    east <- rep(longitude, 3) / 180
+    north <- rep(latitude, each = 263) / 180
+    # The points are on the x and z axes.
+    bumps <- exp(2 * (cospi(north) * cospi(east) - 1)) + exp(2 * (sinpi(north) - 1))
+    for (real in reals()) {
+      map <- density(gpu_output(c(263, 3)), longitude, latitude, c(1, 0, 0, 0, 0, 1), 2, 2,
+        .global = c(263, 3), .real = real
+      )
+      expect_equal(map, matrix(bumps / (2 * pi), 263), tolerance = 1e-5)
+    }
+  }
+)
+
+test_that("each kernel of anygpu's own is launched, and is right", {
+  expect_all_launched(system.file("kernels", package = "anygpu"), for (trial in trials) trial())
+})
+
+test_that("each kernel of use_anygpu()'s is launched, and is right", {
+  skip_without_doubles()
+  folder <- system.file("templates", package = "anygpu")
+  expect_all_launched(folder, {
+    example <- gpu_kernel(file = file.path(folder, "axpy-example.cl"))
+    expect_identical(example(a = 0.5, x = 1:1031, y = 1031:1), 0.5 * 1:1031 + 1031:1)
+  })
+})
+
+test_that("each kernel of the examples is launched, and is right", {
+  skip_without_doubles()
+  examples <- test_path("..", "..", "examples")
+  skip_if_not(dir.exists(examples), "the examples are not in the tarball")
+  heat <- \(file) gpu_kernel(file = file.path(examples, "heat", "inst", "kernels", file))
+  expect_all_launched(examples, {
+    plate <- matrix(0, 263, 3)
+    plate[c(1, 789)] <- 8
+    spread <- plate / 2
+    spread[c(2, 264, 788, 526)] <- 2
+    expect_identical(heat("diffuse.cl")(now = plate, rate = 0.25, .global = dim(plate)), spread)
+
+    x <- seq(-1, 12, length.out = 1031)
+    counts <- heat("bands.cl")(gpu_output(80), x, length(x), 0.125, 80, gpu_local(80),
+      .global = 96, .local = 32
+    )
+    expect_identical(counts, tabulate(floor(x / 0.125) + 1, 80))
+  })
+})
+
+test_that("the list of shipped kernels misses no way to write one", {
+  folder <- local_files(list(
+    a.cl = c("// kernel void no(", "/* kernel\n void nor( */", "__kernel\nvoid one (int a) {}"),
+    "deep/b.cl" = "kernel __attribute__((reqd_work_group_size(1, 1, 1))) void two() {}",
+    "deep/c.cl" = c("void helper() {}", "kernel HEAD {}")
+  ))
+  expect_identical(kernels_in(folder), c("one", "two", "kernel HEAD "))
+})
+
+test_that("under Oclgrind, a buffer has no spare bytes to hide a bad access", {
+  skip_without_device()
+  gc()
+  before <- gpu_memory()[["in_use"]]
+  x <- as_gpu(1:3)
+  expect_identical(gpu_memory()[["in_use"]] - before == 12, gpu_device()$platform == "Oclgrind")
+})
