@@ -3,9 +3,18 @@
 # system packages with apt-get (through sudo unless root), and R packages into .work/library.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
+root=$PWD
 mkdir -p .work/library
-export R_LIBS="$PWD/.work/library${R_LIBS:+:$R_LIBS}"
+export R_LIBS="$root/.work/library${R_LIBS:+:$R_LIBS}"
 export MAKEFLAGS=${MAKEFLAGS:--j$(getconf _NPROCESSORS_ONLN)}
+
+# Shows a command's output only if it fails.
+quietly() {
+  local output
+  output=$("$@" 2>&1) && return
+  echo "$output" >&2
+  return 1
+}
 
 apt_get() {
   local run=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -y --no-install-recommends)
@@ -30,6 +39,21 @@ need_commands() {
     command -v "${pair%%=*}" >/dev/null || missing+=("${pair#*=}")
   done
   [[ ${#missing[@]} == 0 ]] || apt_install "${missing[@]}"
+}
+
+# need_conda FOLDER PACKAGE...
+need_conda() {
+  local folder=$1
+  shift
+  [[ ! -e $folder/complete ]] || return 0
+  if ! command -v micromamba >/dev/null; then
+    echo "Install micromamba, then run this again. It is needed for conda-forge's $*." >&2
+    return 1
+  fi
+  echo "Installing from conda-forge into $folder: $*"
+  rm -rf "$folder"
+  micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$@"
+  touch "$folder/complete"
 }
 
 lacking_r_packages() {
@@ -75,8 +99,22 @@ install_anygpu() {
   }
 }
 
+# Fills a folder with the checkout's files, less those that git ignores.
+copy_sources() {
+  rm -rf "$1"
+  mkdir -p "$1"
+  git ls-files -z --cached --others --exclude-standard | tar --null -T - -c | tar -C "$1" -x
+}
+
 # PoCL makes the CPU an OpenCL device.
 need_device() {
   Rscript -e 'quit(status = nrow(anygpu::gpu_devices()) == 1)' ||
     apt_install ocl-icd-libopencl1 pocl-opencl-icd
+}
+
+# Adds up the lines "N passed, N failed" in a file: total FILE [STATUS]. A run that crashed wrote no
+# such line, so a bad status counts as a failure if no other does.
+total() {
+  awk -v status="${2:-0}" '/^[0-9]+ passed, [0-9]+ failed/ { passed += $1; failed += $3 }
+    END { print passed + 0 " passed, " (failed ? failed : status) " failed" }' "$1"
 }
