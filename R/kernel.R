@@ -81,7 +81,7 @@
 #' @param package A string: the package whose `inst/kernels` folder holds `file` and its includes.
 #'   An `#include` is sought beside the file that has it, then beside each `file`, then in that
 #'   folder, and for `source` in the working directory. A source with its includes may be 16 MB and
-#'   nest 64 deep.
+#'   nest 64 deep, and its macros may expand to 2^24 tokens.
 #' @param name A string: the kernel to take, if the source has several.
 #' @param outputs A character vector of the parameters that are outputs. For `gpu_program()`, a list
 #'   of them, named by kernel.

@@ -189,16 +189,18 @@ test_that("long and deep sources are read", {
 
 test_that("an input is copied if there is too much text to show that it is not written", {
   skip_on_cran()
-  source <- c(
-    sprintf("#ifndef NEVER\nkernel void slow(global const int *x) { %s 0; }\n#endif", many("x + ")),
-    "kernel void k(global int *out, global int *x) { out[0] = ++x[0]; }"
-  )
-  # The compiler is spared the first kernel: only a reading with no device counts it.
-  source <- sub("#ifndef NEVER", "#ifndef __clang__", source, fixed = TRUE)
-  kernel <- gpu_kernel(source, name = "k", outputs = "out")
-  x <- as_gpu(5L)
-  expect_identical(as_host(kernel(x = x)), 6L)
-  expect_identical(as_host(x), 5L)
+  steps_after <- function(uses) {
+    slow <- "kernel void slow(global const int *x) { if (0) { global const int *a[] = {%s x}; } }"
+    source <- c(
+      sprintf(slow, strrep("x, ", uses)),
+      "kernel void k(global int *out, global int *x) { out[0] = x[0] + 1; }"
+    )
+    kernel <- gpu_kernel(source, name = "k", outputs = "out")
+    x <- as_gpu(5L)
+    steps_of(expect_identical(as_host(kernel(x = x)), 6L))
+  }
+  expect_false("copy" %in% steps_after(1))
+  expect_identical("copy" %in% steps_after(15000), on_device())
 })
 
 test_that("includes that multiply or go round are refused", {

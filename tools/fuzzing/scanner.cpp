@@ -32,7 +32,8 @@ void require(bool holds) {
 }
 
 void scan(const Source& source) {
-  const Unit unit = preprocess(source, assumed_macros(""));
+  // A device's hundred macros would take most of the time of each run.
+  const Unit unit = preprocess(source, {{"__OPENCL_VERSION__", "120"}});
   for (const Token& token : unit.tokens) {
     require(!token.text.empty() && !source.place(token).empty());
   }
