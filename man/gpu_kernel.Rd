@@ -34,7 +34,7 @@ gpu_program(
 \item{package}{A string: the package whose \code{inst/kernels} folder holds \code{file} and its includes.
 An \verb{#include} is sought beside the file that has it, then beside each \code{file}, then in that
 folder, and for \code{source} in the working directory. A source with its includes may be 16 MB and
-nest 64 deep.}
+nest 64 deep, and its macros may expand to 2^24 tokens.}
 
 \item{name}{A string: the kernel to take, if the source has several.}
 
