@@ -1,9 +1,10 @@
 #include "opencl/quiet.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
+#include <cstdio>
 
 #ifdef _WIN32
 #include <io.h>
@@ -15,50 +16,83 @@ namespace {
 
 #ifdef _WIN32
 constexpr const char* nowhere = "NUL";
+
+DWORD standard_name(int descriptor) {
+  return descriptor == 1 ? STD_OUTPUT_HANDLE : STD_ERROR_HANDLE;
+}
+
+HANDLE handle_of(int descriptor) { return reinterpret_cast<HANDLE>(_get_osfhandle(descriptor)); }
 #else
 constexpr const char* nowhere = "/dev/null";
 #endif
 
+// Where a hidden descriptor leads; negative if it can't be opened. These are never closed: on
+// Windows, a driver with a C runtime of its own keeps the handles that it saw when it was loaded.
+int sink(int descriptor) {
+  static std::FILE* const errors = std::fopen(nowhere, "wb");
+  static std::FILE* const output = std::tmpfile();
+  std::FILE* file = descriptor == 1 && output != nullptr ? output : errors;
+  return file != nullptr ? fileno(file) : -1;
+}
+
 void point(int descriptor, int target) {
   std::fflush(nullptr);
   dup2(target, descriptor);
-#ifdef _WIN32
-  // A driver may have a C runtime of its own, which knows only the system's handles.
-  SetStdHandle(descriptor == 1 ? STD_OUTPUT_HANDLE : STD_ERROR_HANDLE,
-               reinterpret_cast<HANDLE>(_get_osfhandle(descriptor)));
-#endif
 }
 
 }  // namespace
 
-Redirect::Redirect(int descriptor, std::FILE* target)
-    : descriptor_(descriptor), saved_(dup(descriptor)) {
-  if (saved_ < 0) return;  // The descriptor is closed, as in a program with no console.
-  const int sink = target != nullptr ? dup(fileno(target)) : open(nowhere, O_WRONLY);
-  if (sink < 0) return;
-  point(descriptor, sink);
-  close(sink);
+#ifdef _WIN32
+
+// A program with no console, such as RGui, has no descriptors, but its drivers still get handles.
+Redirect::Redirect(int descriptor)
+    : descriptor_(descriptor),
+      saved_(dup(descriptor)),
+      saved_handle_(GetStdHandle(standard_name(descriptor))) {
+  if (saved_ >= 0) {
+    // dup2() would close the standard handle, which the rest of the process may have kept.
+    SetHandleInformation(saved_handle_, HANDLE_FLAG_PROTECT_FROM_CLOSE,
+                         HANDLE_FLAG_PROTECT_FROM_CLOSE);
+    point(descriptor, sink(descriptor));
+    SetHandleInformation(saved_handle_, HANDLE_FLAG_PROTECT_FROM_CLOSE, 0);
+  }
+  SetStdHandle(standard_name(descriptor), handle_of(sink(descriptor)));
 }
+
+#else
+
+Redirect::Redirect(int descriptor) : descriptor_(descriptor), saved_(dup(descriptor)) {
+  if (saved_ >= 0) point(descriptor, sink(descriptor));
+}
+
+#endif
 
 Redirect::~Redirect() {
-  if (saved_ < 0) return;
-  point(descriptor_, saved_);
-  close(saved_);
+  if (saved_ >= 0) {
+    point(descriptor_, saved_);
+    close(saved_);
+  }
+#ifdef _WIN32
+  SetStdHandle(standard_name(descriptor_), saved_handle_);
+#endif
 }
 
-Capture::Capture() : file_(std::tmpfile(), std::fclose) {
-  if (file_) redirect_ = std::make_unique<Redirect>(1, file_.get());
+Capture::Capture() {
+  if (ftruncate(sink(1), 0) == 0) lseek(sink(1), 0, SEEK_SET);
 }
 
 std::string Capture::finish() {
   redirect_.reset();
   std::string text;
-  if (!file_) return text;
-  std::rewind(file_.get());
+  lseek(sink(1), 0, SEEK_SET);
   std::array<char, 4096> block{};
-  while (const size_t size = std::fread(block.data(), 1, block.size(), file_.get())) {
-    text.append(block.data(), size);
+  for (ssize_t size = 0; (size = read(sink(1), block.data(), block.size())) > 0;) {
+    text.append(block.data(), static_cast<size_t>(size));
   }
+#ifdef _WIN32
+  // A driver's runtime ends lines with CR LF, and R's would add another CR.
+  text.erase(std::remove(text.begin(), text.end(), '\r'), text.end());
+#endif
   return text;
 }
 

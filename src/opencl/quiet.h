@@ -2,18 +2,17 @@
 // These guards undo both for as long as they live.
 #pragma once
 
-#include <cstdio>
-#include <memory>
+#include <optional>
 #include <string>
 
 #include "opencl/signals.h"
 
 namespace anygpu {
 
-// Sends descriptor 1 or 2 to `target`, or to nowhere.
+// Hides what is written to descriptor 1 or 2.
 class Redirect {
  public:
-  explicit Redirect(int descriptor, std::FILE* target = nullptr);
+  explicit Redirect(int descriptor);
   ~Redirect();
   Redirect(const Redirect&) = delete;
   Redirect& operator=(const Redirect&) = delete;
@@ -21,6 +20,9 @@ class Redirect {
  private:
   int descriptor_;
   int saved_;
+#ifdef _WIN32
+  void* saved_handle_;
+#endif
 };
 
 // For calls in which a driver may start up or compile.
@@ -37,8 +39,7 @@ class Capture {
   std::string finish();
 
  private:
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
-  std::unique_ptr<Redirect> redirect_;
+  std::optional<Redirect> redirect_{std::in_place, 1};
 };
 
 }  // namespace anygpu
