@@ -106,8 +106,7 @@ void SourceReader::add_root_file(const std::string& path) {
   const fs::path file = fs::u8path(path);
   const auto bytes = read_file(file, max_source_bytes + 1);
   if (!bytes) fail(Fault::argument, "Can't read the file '", path, "'.");
-  std::error_code error;
-  add(fs::weakly_canonical(file, error).u8string(), file.filename().u8string(), *bytes);
+  add(find_file("", path).value_or(file).u8string(), file.filename().u8string(), *bytes);
   folders_.insert(folders_.begin() + static_cast<ptrdiff_t>(source_.roots++),
                   file.parent_path().u8string());
 }
@@ -144,9 +143,9 @@ bool SourceReader::find(int from, const std::string& name) {
     folders.insert(folders.begin(), fs::u8path(paths_[includer]).parent_path().u8string());
   }
   for (const std::string& folder : folders) {
-    std::error_code error;
-    const fs::path path = fs::canonical(fs::u8path(folder) / fs::u8path(portable), error);
-    if (error) continue;
+    const auto found = find_file(folder, portable);
+    if (!found) continue;
+    const fs::path& path = *found;
     if (indexes_.count(path.u8string()) == 0) {
       const auto bytes = read_file(path, max_source_bytes + 1);
       if (!bytes) continue;

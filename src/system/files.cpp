@@ -4,13 +4,31 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <fstream>
 #include <iomanip>
+#include <memory>
 #include <random>
 
 #include "system/error.h"
 
 namespace anygpu {
+
+std::optional<fs::path> find_file(const std::string& folder, const std::string& name) try {
+  const fs::path path = fs::u8path(folder) / fs::u8path(name);
+  std::error_code error;
+  if (!fs::exists(path, error)) return std::nullopt;
+#ifdef _WIN32
+  // MinGW's canonical() and absolute() take a network share for a folder of the current drive.
+  const std::unique_ptr<wchar_t, decltype(&std::free)> whole(_wfullpath(nullptr, path.c_str(), 0),
+                                                             std::free);
+  return whole ? fs::path(whole.get()) : path;
+#else
+  return fs::canonical(path);
+#endif
+} catch (const fs::filesystem_error&) {
+  return std::nullopt;  // On Windows, a name that is not UTF-8 can't even be made into a path.
+}
 
 std::optional<std::string> read_file(const fs::path& path, size_t limit) {
   std::error_code error;

@@ -11,6 +11,9 @@ namespace anygpu {
 
 namespace fs = std::filesystem;
 
+// The one name of the file that `name` means in `folder`; nothing if there is no such file.
+std::optional<fs::path> find_file(const std::string& folder, const std::string& name);
+
 // At most `limit` bytes of a regular file; nothing if it cannot be read.
 std::optional<std::string> read_file(const fs::path& path, size_t limit);
 
