@@ -18,9 +18,16 @@ std::shared_ptr<Library> load(const std::string& bytes) {
   const fs::path path = fs::u8path(embedder()->scratch_folder()) /
                         concat("anygpu-", std::random_device()(), "-", fingerprint(bytes), ".dll");
   if (!replace_file(path, bytes)) fail(Fault::build, "Can't write '", path.u8string(), "'.");
-  auto library = std::make_shared<Library>(path.u8string());
-  std::error_code in_use_on_windows;
-  fs::remove(path, in_use_on_windows);
+  // Windows keeps the file for as long as it is loaded. Elsewhere it can go at once.
+  const auto remove = [path] {
+    std::error_code error;
+    fs::remove(path, error);
+  };
+  std::shared_ptr<Library> library(new Library(path.u8string()), [remove](Library* unused) {
+    delete unused;
+    remove();
+  });
+  remove();
   return library;
 }
 

@@ -3,8 +3,9 @@
 #ifdef _WIN32
 #include <windows.h>
 
-#include <system_error>
+#include <array>
 
+#include "system/error.h"
 #include "system/files.h"
 #else
 #include <dlfcn.h>
@@ -16,11 +17,20 @@ namespace anygpu {
 
 Library::Library(const std::string& name) {
   const fs::path path = fs::u8path(name).make_preferred();
-  handle_ =
-      LoadLibraryExW(path.c_str(), nullptr, path.is_absolute() ? 0 : LOAD_LIBRARY_SEARCH_SYSTEM32);
-  if (handle_ == nullptr) {
-    problem_ = name + ": " + std::system_category().message(static_cast<int>(GetLastError()));
-  }
+  // Windows would otherwise wait in a dialog box over a damaged library.
+  DWORD mode = 0;
+  SetThreadErrorMode(SEM_FAILCRITICALERRORS, &mode);
+  handle_ = LoadLibraryExW(path.c_str(), nullptr,
+                           path.has_parent_path() ? 0 : LOAD_LIBRARY_SEARCH_SYSTEM32);
+  const DWORD code = GetLastError();
+  SetThreadErrorMode(mode, nullptr);
+  if (is_open()) return;
+  // std::system_category() has no words for some of the loader's codes.
+  std::array<char, 512> words{};
+  FormatMessageA(
+      FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS | FORMAT_MESSAGE_MAX_WIDTH_MASK,
+      nullptr, code, 0, words.data(), words.size(), nullptr);
+  problem_ = concat(name, ": ", words.data(), "(error ", code, ")");
 }
 
 Library::~Library() {
