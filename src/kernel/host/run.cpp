@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cfenv>
 #include <chrono>
 #include <cstdlib>
 #include <future>
@@ -295,10 +296,15 @@ void Launch::start_helpers() {
   const auto helpers =
       static_cast<int>(std::min(threads_ - 1, total - std::min(next_unit_.load(), total)));
   if (helpers == 0) return;
+  // A new thread on Windows may start with less x87 precision than R's, and MinGW's pow() uses it.
+  std::fenv_t arithmetic;
+  std::fegetenv(&arithmetic);
   try {
-    helpers_ = std::async(std::launch::async, [this, helpers] {
-      run_on_threads(helpers,
-                     [this](int, const std::atomic<bool>&) { Worker(*this, false).run(); });
+    helpers_ = std::async(std::launch::async, [this, helpers, arithmetic] {
+      run_on_threads(helpers, [&](int, const std::atomic<bool>&) {
+        std::fesetenv(&arithmetic);
+        Worker(*this, false).run();
+      });
     });
   } catch (const std::system_error&) {
     // The calling thread does all the work.

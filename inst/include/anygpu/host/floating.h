@@ -28,9 +28,25 @@ ANYGPU_LIBM_2(hypot) ANYGPU_LIBM_2(nextafter) ANYGPU_LIBM_2(pow) ANYGPU_LIBM_2(r
 #undef ANYGPU_LIBM_1
 #undef ANYGPU_LIBM_2
 
-inline f32 fma(f32 a, f32 b, f32 c) { return __builtin_fmaf(a, b, c); }
+inline f32 plain_fma(f32 a, f32 b, f32 c) { return __builtin_fmaf(a, b, c); }
 // clang-format on
-inline f64 fma(f64 a, f64 b, f64 c) { return __builtin_fma(a, b, c); }
+inline f64 plain_fma(f64 a, f64 b, f64 c) { return __builtin_fma(a, b, c); }
+
+// MinGW's fma() rounds more than once, so there the processor's own is used where it has one.
+#if defined(_WIN32) && defined(__x86_64__)
+template <class T>
+__attribute__((target("fma"))) inline T processor_fma(T a, T b, T c) {
+  return sizeof(T) == 4 ? T(__builtin_fmaf(f32(a), f32(b), f32(c))) : T(__builtin_fma(a, b, c));
+}
+#endif
+template <class T>
+inline T fma(T a, T b, T c) {
+#if defined(_WIN32) && defined(__x86_64__)
+  if (__builtin_cpu_supports("fma")) return processor_fma(a, b, c);
+#endif
+  return plain_fma(a, b, c);
+}
+
 inline f32 ldexp(f32 x, i32 n) { return __builtin_ldexpf(x, n); }
 inline f64 ldexp(f64 x, i32 n) { return __builtin_ldexp(x, n); }
 inline f32 nan(u32 code) { return reinterpret<f32>(code | 0x7FC00000U); }
