@@ -3,6 +3,7 @@
 # Building needs nothing of OpenCL, so nothing found here can make it fail.
 set -e
 makevars=$1
+flags=""
 
 if [ "$makevars" = Makevars.win ]; then
   libs="-pthread"
@@ -10,7 +11,11 @@ if [ "$makevars" = Makevars.win ]; then
   loader=OpenCL.dll
   blas=clblast.dll
 elif [ "$(uname -s)" = Darwin ]; then
-  libs=""
+  # R 4.2 for Intel builds for macOS 10.13, but std::filesystem came with 10.15.
+  if "$R_HOME/bin/R" CMD config CXX17 | grep -q 'macosx-version-min=10\.1[0-4]'; then
+    flags=-mmacosx-version-min=10.15
+  fi
+  libs=$flags
   places="/System/Library/Frameworks /opt/homebrew/lib /usr/local/lib"
   loader=OpenCL.framework
   blas=libclblast.dylib
@@ -50,6 +55,7 @@ cat >"$makevars" <<MAKEVARS
 # Written by tools/configure.sh
 CXX_STD = CXX17
 PKG_CPPFLAGS = -I. -I../inst/include
+PKG_CXXFLAGS = $flags
 PKG_LIBS = $libs
 OBJECTS = $(objects_of "$(files . -name '*.cpp' ! -path './bootstrap/*')")
 TRANSLATOR = $translator
