@@ -118,3 +118,8 @@ total() {
   awk -v status="${2:-0}" '/^[0-9]+ passed, [0-9]+ failed/ { passed += $1; failed += $3 }
     END { print passed + 0 " passed, " (failed ? failed : status) " failed" }' "$1"
 }
+
+# The flags that find R's and Rcpp's headers. Other people's headers are not ours to judge.
+r_header_flags() {
+  Rscript -e 'cat(paste0("-isystem", c(R.home("include"), system.file("include", package = "Rcpp"))))'
+}
