@@ -77,9 +77,9 @@ check_answer <- function(answer, worker) {
 offer_devices <- function(process) {
   choice <- first_choice()
   best <- gpu_device(match_device(choice, " (from ANYGPU_DEVICE)"))
-  is_wanted <- \(device) length(matching_ids(tolower(choice), list(device), FALSE)) > 0
+  ids <- Filter(gpu_available, matching_ids(tolower(choice), all_devices(), FALSE))
   list(
-    devices = peers(if (best$id == 0) list(best) else Filter(is_wanted, all_devices())),
+    devices = peers(if (best$id == 0) list(best) else find_drivers()$devices[ids]),
     note = if (best$id == 0) why_host(choice) else ""
   )
 }

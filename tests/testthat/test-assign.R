@@ -137,3 +137,21 @@ test_that("forked workers get devices, unless their parent has used one", {
   })
   expect_identical(run$printed, character())
 })
+
+test_that("workers run on the cards that they were dealt, and on none that has failed", {
+  card <- \(...) fake_device("GeForce", "NVIDIA", ...)
+  machine <- list(
+    fake_platform("Intel", fake_device("Iris", "Intel", unified = 1)),
+    fake_platform("CUDA", card(units = 99, failure = -2), card(), card())
+  )
+  found <- on_machine(machine, increment, f = function(kernel) {
+    cluster <- parallel::makeForkCluster(2)
+    on.exit(parallel::stopCluster(cluster))
+    parallel::clusterEvalQ(cluster, tryCatch(with_gpu(1, as_gpu(1)), anygpu_error = class))
+    plan <- gpu_assign(cluster)
+    ran <- parallel::parSapply(cluster, 1:2, \(x) c(kernel(x), standin("started")))
+    list(plan = plan, ran = ran)
+  })
+  expect_identical(found$plan$id, 2:3)
+  expect_identical(unname(found$ran), cbind(c(2, 3), c(3, 4)))
+})
