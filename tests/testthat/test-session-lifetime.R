@@ -80,9 +80,10 @@ test_that("100,000 mixed calls leave the host's and the device's memory flat", {
     }
     list(use = use, calls = x[1], buffers = gpu_stats()[["buffers"]])
   })$value
-  # Heaps grow in a few steps, but a leak shows in every period. This one is 16 bytes a call.
-  expect_lt(median(diff(run$use[, "host"])), 160000)
   expect_identical(max(abs(diff(run$use[, "in_use"]))), 0)
   expect_lt(max(run$use[, "pooled"]), 2^26)
   expect_identical(run[-1], list(calls = 10000L, buffers = 2 * on_device()))
+  skip_if(nzchar(Sys.getenv("ASAN_OPTIONS")), "AddressSanitizer holds freed memory back")
+  # Heaps grow in a few steps, but a leak shows in every period. This one is 16 bytes a call.
+  expect_lt(median(diff(run$use[, "host"])), 160000)
 })
