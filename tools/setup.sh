@@ -106,6 +106,8 @@ copy_sources() {
   git ls-files -z --cached --others --exclude-standard | tar --null -T - -c | tar -C "$1" -x
 }
 
+need_opencl_headers() { [[ -e /usr/include/CL/cl.h ]] || apt_install opencl-c-headers; }
+
 # PoCL makes the CPU an OpenCL device.
 need_device() {
   Rscript -e 'quit(status = nrow(anygpu::gpu_devices()) == 1)' ||
