@@ -19,6 +19,8 @@ class DeviceProgram {
   // As scanned: the sizes of structs are known only in kernel().
   const Signature& signature(const std::string& name) const;
 
+  const std::vector<Signature>& signatures() const { return signatures_; }
+
   // Builds the program at the first call.
   DeviceKernel& kernel(const std::string& name);
 

@@ -139,13 +139,14 @@ void DeviceKernel::enqueue_in_slices(const Range& whole, size_t work) {
   const auto d = static_cast<size_t>(std::max_element(whole.global.begin(), whole.global.end()) -
                                      whole.global.begin());
   size_t step = std::max<size_t>(most_items / (volume(whole.global) / whole.global[d]), 1);
-  if (step > usual_group) step -= step % usual_group;
+  const size_t grain = whole.has_groups() ? whole.local[d] : std::min(step, usual_group);
+  step = std::max(step / grain, size_t{1}) * grain;
   Range slice = whole;
   for (size_t left = whole.global[d]; left > 0; left -= slice.global[d]) {
     const bool is_last =
         left <= step || (has_short_offsets() && slice.offset[d] + step > max_offset - usual_group);
     slice.global[d] = is_last ? left : step;
-    enqueue_in_parts(slice);
+    whole.has_groups() ? enqueue(slice) : enqueue_in_parts(slice);
     slice.offset[d] += slice.global[d];
   }
 }
@@ -162,8 +163,8 @@ void DeviceKernel::run(const std::vector<LaunchArgument>& arguments, const Range
   }
   is_under_way_ = false;
   try {
-    if (range.has_groups() || signature_.usage.extent) return enqueue(range);
-    work == 0 ? enqueue_in_parts(range) : enqueue_in_slices(range, work);
+    if (work > 0) return enqueue_in_slices(range, work);
+    range.has_groups() || signature_.usage.extent ? enqueue(range) : enqueue_in_parts(range);
   } catch (...) {
     for (const LaunchArgument& argument : arguments) {
       if (is_under_way_ && argument.is_updated) argument.buffer->spoil();

@@ -27,8 +27,7 @@ class DeviceKernel {
   const KernelLimits& limits() const { return kernel_.limits(); }
 
   // Returns as soon as the work is queued, unless the kernel prints. Given one work-item's `work`,
-  // in the units of work_per_command(), a kernel that can't tell is cut to stay clear of a
-  // watchdog.
+  // in the units of work_per_command(), the launch is cut by offsets to stay clear of a watchdog.
   void launch(const std::vector<LaunchArgument>& arguments, const Range& range, size_t work = 0);
 
  private:

@@ -50,13 +50,15 @@ std::shared_ptr<Program> find_program(const std::string& key, const std::functio
   return entry->second.program;
 }
 
-std::shared_ptr<Program> library_program(
-    const std::string& file, const std::vector<std::pair<std::string, std::string>>& defines) {
+std::shared_ptr<Program> library_program(const std::string& file, const Defines& defines,
+                                         const Prelude& prelude) {
   std::string key = file;
-  for (const auto& [name, value] : defines) key += concat(" ", name, "=", value);
+  for (const auto& [name, value] : defines) key.append(" ").append(name).append("=").append(value);
+  key.append("\n").append(prelude.key);
   return find_program(key, [&] {
     Source source;
-    SourceReader reader(source, {});
+    SourceReader reader(source, {library_folder()});
+    if (prelude.text) reader.add_root_text(prelude.text());
     reader.add_root_file(concat(library_folder(), "/", file));
     for (const auto& [name, value] : defines) reader.define(name, value);
     reader.read_includes();

@@ -33,8 +33,16 @@ class Program {
 // The program known by `key`, made from `load()` if there is none. The last few hundred are kept.
 std::shared_ptr<Program> find_program(const std::string& key, const std::function<Source()>& load);
 
+using Defines = std::vector<std::pair<std::string, std::string>>;
+
+// Text that goes before a file. It is made only if no program with this `key` is at hand.
+struct Prelude {
+  std::string_view key;
+  std::function<std::string()> text;
+};
+
 // One of anygpu's own .cl files.
-std::shared_ptr<Program> library_program(
-    const std::string& file, const std::vector<std::pair<std::string, std::string>>& defines);
+std::shared_ptr<Program> library_program(const std::string& file, const Defines& defines,
+                                         const Prelude& prelude = {});
 
 }  // namespace anygpu

@@ -64,7 +64,8 @@ compiled_peer <- function(name, arguments, sources = character()) {
 
 # Plain C++ that calls OpenCL on the selected device.
 native_peer <- function(work, n) {
-  sources <- c("opencl/loader", "opencl/devices", "opencl/quiet", "system/library")
+  sources <- c("opencl/loader", "opencl/devices", "opencl/quiet", "opencl/signals",
+    "system/library")
   compiled_peer("native", c(work, sprintf("%.0f", n), gpu_device()$id), sources)
 }
 
