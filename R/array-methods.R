@@ -6,9 +6,6 @@
 anyDuplicated.gpu_array <- function(x, ...) anyDuplicated(unclass(x), ...)
 
 #' @export
-aperm.gpu_array <- function(a, ...) aperm(unclass(a), ...)
-
-#' @export
 as.data.frame.gpu_array <- function(x, ..., nm = deparse1(substitute(x))) {
   if (is.array(x)) as.data.frame(unclass(x), ...) else as.data.frame(unclass(x), ..., nm = nm)
 }
@@ -19,9 +16,13 @@ determinant.gpu_array <- function(x, ...) determinant(unclass(x), ...)
 #' @export
 duplicated.gpu_array <- function(x, ...) duplicated(unclass(x), ...)
 
+reclassed <- function(x) renew_class(unclass(x))
+
+is_as_classed <- function(x) identical(class(x), class(reclassed(x)))
+
 #' @importFrom utils head
 #' @export
-head.gpu_array <- function(x, ...) head(unclass(x), ...)
+head.gpu_array <- function(x, ...) if (is_as_classed(x)) NextMethod() else head(reclassed(x), ...)
 
 #' @export
 isSymmetric.gpu_array <- function(object, ...) isSymmetric(unclass(object), ...)
@@ -38,12 +39,9 @@ subset.gpu_array <- function(x, ...) {
 #' @export
 summary.gpu_array <- function(object, ...) summary(unclass(object), ...)
 
-#' @export
-t.gpu_array <- function(x) t(unclass(x))
-
 #' @importFrom utils tail
 #' @export
-tail.gpu_array <- function(x, ...) tail(unclass(x), ...)
+tail.gpu_array <- function(x, ...) if (is_as_classed(x)) NextMethod() else tail(reclassed(x), ...)
 
 #' @export
 unique.gpu_array <- function(x, ...) unique(unclass(x), ...)
@@ -52,10 +50,11 @@ unique.gpu_array <- function(x, ...) unique(unclass(x), ...)
 #' @export
 boxplot.gpu_array <- function(x, ...) boxplot(unclass(x), ...)
 
+#' @method all.equal gpu_array
 #' @export
 all.equal.gpu_array <- function(target, current, ...) {
   all.equal(as_host(target), as_host(current), ...)
 }
 
 #' @export
-`dim<-.gpu_array` <- function(x, value) .Call(C_renew_class, NextMethod())
+`dim<-.gpu_array` <- function(x, value) renew_class(NextMethod())

@@ -48,7 +48,7 @@ is_gpu <- function(x) !is.null(.Call(C_locate_array, x))
 #' @export
 gpu_sync <- function(...) {
   # list(...) would leave each array counted as shared, and cost gpu_inplace() a copy.
-  for (i in seq_len(...length())) ...elt(i)
+  for (i in seq_len(...length())) .Call(C_compute_array, ...elt(i))
   .Call(C_finish_work)
   invisible(if (...length() > 0) ..1)
 }

@@ -16,8 +16,9 @@ mention_no_doubles <- function(device) {
   }
   the$mentioned_no_doubles <- TRUE
   inform(
-    device, " has no double precision, so this kernel runs on the host. To use the device, write ",
-    "the kernel for `float`, or for `real` and pass as_gpu(x, \"float\") or .real = \"float\"."
+    device, " has no double precision, so work in doubles runs on the host. To use the device, ",
+    "make arrays with as_gpu(x, \"float\"), and write kernels for `float`, or for `real` with ",
+    ".real = \"float\"."
   )
 }
 

@@ -17,7 +17,7 @@ constexpr size_t numbers_per_small_read = size_t{1} << 15;
 constexpr size_t free_small_reads = 16;
 
 struct State {
-  Array array;
+  Expression values;
   R_xlen_t length;
   bool exposed = false;  // R has had a writable pointer, so the host's copy is the truth
   size_t small_reads = 0;
@@ -35,12 +35,49 @@ State& state_of(SEXP x) { return *static_cast<State*>(R_ExternalPtrAddr(R_altrep
 
 bool has_host_copy(SEXP x) { return R_altrep_data2(x) != R_NilValue; }
 
+// Read or used by other code than ours, which is when its warnings are due.
+const Array& array_of(SEXP x) {
+  const Expression& values = state_of(x).values;
+  const Array& array = computed(values);
+  values->alarms.sound();
+  return array;
+}
+
+Expression as_expression(Array array, SEXPTYPE type) {
+  const auto is = [&](Scalar scalar, SEXPTYPE wanted) {
+    return array.layout() == Layout{scalar} && type == wanted;
+  };
+  const Kind kind = is(Scalar::i32, LGLSXP)    ? Kind::logical
+                    : is(Scalar::i32, INTSXP)  ? Kind::integer
+                    : is(Scalar::f32, REALSXP) ? Kind::single
+                    : is(Scalar::f64, REALSXP) ? Kind::real
+                    : is(Scalar::f64, CPLXSXP) ? Kind::complex
+                                               : Kind::other;
+  return stored(std::move(array), kind);
+}
+
+SEXP wrap(Expression values, SEXPTYPE type, R_xlen_t length) {
+  Keep keep;
+  SEXP pointer = keep(R_MakeExternalPtr(nullptr, R_NilValue, R_NilValue));
+  R_RegisterCFinalizer(pointer, [](SEXP dead) {
+    delete static_cast<State*>(R_ExternalPtrAddr(dead));
+    R_ClearExternalPtr(dead);
+  });
+  R_SetExternalPtrAddr(pointer, new State{std::move(values), length});
+  return R_new_altrep(class_for(type), pointer, R_NilValue);
+}
+
+// Whether another vector, or an expression that is yet to be computed, can see the buffer.
+bool is_shared(const Expression& values) {
+  return values.use_count() > 1 || values->array.is_shared();
+}
+
 SEXP host_copy(SEXP x) {
   if (!has_host_copy(x)) {
     Keep keep;
     keep(x);
     naming_misfits("gpu_array",
-                   [&] { R_set_altrep_data2(x, download_vector(state_of(x).array, TYPEOF(x))); });
+                   [&] { R_set_altrep_data2(x, download_vector(array_of(x), TYPEOF(x))); });
   }
   return R_altrep_data2(x);
 }
@@ -50,7 +87,7 @@ void read_values(SEXP x, size_t first, const Values& values) {
     const Values all = writable_values(R_altrep_data2(x));
     encode(all.part(first, values.count), values.layout(), values.data);
   } else {
-    naming_misfits("gpu_array", [&] { state_of(x).array.read(first, values); });
+    naming_misfits("gpu_array", [&] { array_of(x).read(first, values); });
   }
 }
 
@@ -58,6 +95,7 @@ R_xlen_t length_method(SEXP x) { return state_of(x).length; }
 
 void* pointer_method(SEXP x, Rboolean writable) {
   SEXP copy = has_host_copy(x) ? R_altrep_data2(x) : guard([&] { return host_copy(x); });
+  show_warnings(x);
   if (writable == TRUE) state_of(x).exposed = true;
   return const_cast<void*>(DATAPTR_RO(copy));
 }
@@ -74,12 +112,13 @@ R_xlen_t region_method(SEXP x, R_xlen_t first, R_xlen_t most, Item* items) {
   guard([&] {
     State& state = state_of(x);
     const bool is_small = static_cast<size_t>(length) < numbers_per_small_read;
-    const size_t allowed = free_small_reads + state.array.count() / numbers_per_small_read;
+    const size_t allowed = free_small_reads + count_of(x) / numbers_per_small_read;
     if (is_small && ++state.small_reads > allowed) host_copy(x);
     Keep keep;
     read_values(keep(x), static_cast<size_t>(first) * per_item,
                 {scalar, items, static_cast<size_t>(length) * per_item});
   });
+  show_warnings(x);
   return length;
 }
 
@@ -95,7 +134,7 @@ Item item_method(SEXP x, R_xlen_t i) {
 SEXP duplicate_method(SEXP x, Rboolean /*deep*/) {
   return guard([&] {
     Keep keep;
-    SEXP duplicate = keep(wrap_array(state_of(x).array, TYPEOF(x)));
+    SEXP duplicate = keep(wrap(state_of(x).values, TYPEOF(x), state_of(x).length));
     if (state_of(x).exposed) {
       const Layout own{storage_of(TYPEOF(x))};
       R_set_altrep_data2(duplicate, convert_vector(R_altrep_data2(x), own, TYPEOF(x)));
@@ -116,13 +155,13 @@ void upload_again(SEXP x) {
   State& state = state_of(x);
   const Values values = writable_values(R_altrep_data2(x));
   const auto write_as = [&](Layout layout) {
-    if (state.array.is_shared() || state.array.layout() != layout) {
-      state.array = Array(state.array.context(), layout, values.count);
+    if (is_shared(state.values) || state.values->layout() != layout) {
+      state.values = as_expression({state.values->context, layout, values.count}, TYPEOF(x));
     }
-    state.array.write(0, values, Rounding::forbidden);
+    state.values->array.write(0, values, Rounding::forbidden);
   };
   try {
-    write_as(state.array.layout());
+    write_as(state.values->layout());
   } catch (const Misfit&) {
     write_as(values.layout());
   }
@@ -159,22 +198,28 @@ void register_altrep_classes() {
 }
 
 SEXP wrap_array(Array array, SEXPTYPE type) {
-  Keep keep;
-  SEXP pointer = keep(R_MakeExternalPtr(nullptr, R_NilValue, R_NilValue));
-  R_RegisterCFinalizer(pointer, [](SEXP dead) {
-    delete static_cast<State*>(R_ExternalPtrAddr(dead));
-    R_ClearExternalPtr(dead);
-  });
   const auto length = static_cast<R_xlen_t>(array.count() / numbers_per_item(type));
-  R_SetExternalPtrAddr(pointer, new State{std::move(array), length});
-  return R_new_altrep(class_for(type), pointer, R_NilValue);
+  return wrap(as_expression(std::move(array), type), type, length);
+}
+
+SEXP wrap_expression(Expression values) {
+  constexpr std::array<SEXPTYPE, 6> r_types = {LGLSXP, INTSXP, REALSXP, REALSXP, CPLXSXP, REALSXP};
+  const Kind type = values->type;
+  const size_t length = values->length;
+  // R does not collect garbage while it asks for a vector's data, which may be when this is
+  // computed.
+  if (!values->array && type != Kind::index) {
+    values->context->pool().make_room(length * facts(type).bytes());
+  }
+  return wrap(std::move(values), r_types.at(static_cast<size_t>(type)),
+              static_cast<R_xlen_t>(length));
 }
 
 DeviceVector::DeviceVector(SEXP x) {
   for (; has_numbers(x) && ALTREP(x) != 0; x = R_altrep_data1(x)) {
     if (R_altrep_inherits(x, class_for(TYPEOF(x))) == TRUE) {
       // In a forked child, or after its device is lost, the host's copy is an ordinary vector.
-      if (!has_host_copy(x) || state_of(x).array.context()->is_usable()) vector_ = x;
+      if (!has_host_copy(x) || state_of(x).values->context->is_usable()) vector_ = x;
       return;
     }
     if (!is_wrapper(x)) return;
@@ -182,15 +227,30 @@ DeviceVector::DeviceVector(SEXP x) {
   }
 }
 
-const Array& DeviceVector::home() const { return state_of(vector_).array; }
+const std::shared_ptr<Context>& DeviceVector::context() const {
+  return state_of(vector_).values->context;
+}
+
+Layout DeviceVector::layout() const { return state_of(vector_).values->layout(); }
+
+Kind DeviceVector::type() const { return state_of(vector_).values->type; }
+
+void DeviceVector::compute() const { computed(state_of(vector_).values); }
+
+const Expression& DeviceVector::expression() const {
+  if (state_of(vector_).exposed) upload_again(vector_);
+  return state_of(vector_).values;
+}
 
 const Array& DeviceVector::current() const {
-  if (state_of(vector_).exposed) upload_again(vector_);
-  return home();
+  expression();
+  return array_of(vector_);
 }
 
 bool DeviceVector::claim() const {
-  if (is_wrapped_ || MAYBE_SHARED(vector_) || current().is_shared()) return false;
+  if (is_wrapped_ || MAYBE_SHARED(vector_)) return false;
+  current();
+  if (is_shared(expression())) return false;
   R_set_altrep_data2(vector_, R_NilValue);
   state_of(vector_).small_reads = 0;
   return true;

@@ -1,7 +1,7 @@
 // A device array as an R vector. R reads it like any other, and the values come down on demand.
 #pragma once
 
-#include "array/array.h"
+#include "array/expression.h"
 #include "boundary.h"
 
 namespace anygpu {
@@ -10,6 +10,7 @@ void register_altrep_classes();
 
 // A vector with no attributes. Not protected.
 SEXP wrap_array(Array array, SEXPTYPE type);
+SEXP wrap_expression(Expression values);
 
 // A handle on the device array behind an R value. It protects nothing.
 class DeviceVector {
@@ -19,9 +20,15 @@ class DeviceVector {
 
   explicit operator bool() const { return vector_ != nullptr; }
 
-  // Where it lives and how. This moves no data, so the values may be out of date.
-  const Array& home() const;
-  // With its current values: if R may have written to the host's copy, that goes up again.
+  // Where it lives and how. These compute and move nothing.
+  const std::shared_ptr<Context>& context() const;
+  Layout layout() const;
+  Kind type() const;
+
+  void compute() const;
+  // Its current values: if R may have written to the host's copy, that goes up again.
+  const Expression& expression() const;
+  // The same, computed. Any warnings about them become due.
   const Array& current() const;
   // Whether a kernel may write to current(): only one variable can see it. If so, the host's copy
   // is dropped.

@@ -87,12 +87,12 @@ SEXPTYPE r_type_as(SEXP x, const Element& element) {
 SEXP vector_to_device(SEXP x, const std::shared_ptr<Context>& context,
                       const std::optional<Element>& asked) {
   const DeviceVector on_device(x);
-  if (on_device) on_device.home().context()->check_usable();
+  if (on_device) on_device.context()->check_usable();
   const Layout own = on_device ? on_device.current().layout() : Layout{storage_of(TYPEOF(x))};
   const bool converts = asked.has_value();
   const Layout layout = converts ? asked->layout() : own;
   const SEXPTYPE type = converts ? r_type_as(x, *asked) : TYPEOF(x);
-  const bool is_there = on_device ? on_device.home().context() == context : !context;
+  const bool is_there = on_device ? on_device.context() == context : !context;
   if (is_there && layout == own) return x;
   Keep keep;
   SEXP result = nullptr;
@@ -126,6 +126,23 @@ void copy_attributes(SEXP to, SEXP from) {
 void mark_as_gpu(SEXP x) {
   if (Rf_isObject(x) == TRUE) return;
   Rf_setAttrib(x, R_ClassSymbol, class_for(TYPEOF(x), Rf_length(Rf_getAttrib(x, R_DimSymbol))));
+}
+
+bool is_bare(SEXP x) {
+  if (Rf_isObject(x) == FALSE) return true;
+  SEXP classes = Rf_getAttrib(x, R_ClassSymbol);
+  const R_xlen_t last = XLENGTH(classes) - 1;
+  return CHAR(STRING_ELT(classes, 0)) == gpu_class &&
+         (last == 0 || one_of(CHAR(STRING_ELT(classes, last)), implicit_classes));
+}
+
+SEXP compute_array(SEXP x) {
+  walk(x, [](SEXP vector) {
+    const DeviceVector on_device(vector);
+    if (on_device && !driver_is_parents()) on_device.compute();
+    return vector;
+  });
+  return R_NilValue;
 }
 
 SEXP as_gpu(SEXP x, SEXP type) {
@@ -167,9 +184,9 @@ SEXP renew_class(SEXP x) {
 SEXP locate_array(SEXP x) {
   const DeviceVector on_device(x);
   if (!on_device) return R_NilValue;
-  const Layout layout = on_device.home().layout();
+  const Layout layout = on_device.layout();
   const char* lanes = layout.padded ? "3" : TYPEOF(x) == CPLXSXP ? "2" : "";
-  return Rcpp::List::create(Rcpp::Named("device") = on_device.home().context()->device().name,
+  return Rcpp::List::create(Rcpp::Named("device") = on_device.context()->device().name,
                             Rcpp::Named("type") = concat(facts(layout.scalar).name, lanes));
 }
 

@@ -10,6 +10,11 @@ void copy_attributes(SEXP to, SEXP from);
 // Gives a device array its class, unless it has one of its own.
 void mark_as_gpu(SEXP x);
 
+// Whether it has no class, or just the one that mark_as_gpu() gives.
+bool is_bare(SEXP x);
+
+// Computes each device array in `x`, at any depth of lists.
+SEXP compute_array(SEXP x);
 SEXP as_gpu(SEXP x, SEXP type);
 SEXP as_host(SEXP x);
 // `x` with the class that its shape and storage now call for.

@@ -2,6 +2,9 @@
 
 #include <array>
 #include <cstring>
+#include <utility>
+
+#include "array/expression.h"
 
 namespace anygpu {
 namespace {
@@ -48,6 +51,8 @@ SEXP caught_failure() {
     throw;
   } catch (const Rcpp::LongjumpException& jump) {
     return jump.token;
+  } catch (const Declined& declined) {
+    return package_call("decline", {r_string(declined.device_without_doubles)});
   } catch (const HeldInterrupt&) {
     return package_call("release_interrupt", {});
   } catch (const Error& error) {
@@ -63,6 +68,15 @@ void raise(SEXP failure) {
   if (TYPEOF(failure) != LANGSXP) Rcpp::internal::resumeJump(failure);
   evaluate_in_package(failure);
   Rf_error("abort() returned");
+}
+
+SEXP show_warnings(SEXP result) {
+  if (due_warnings == 0) return result;
+  PROTECT(result);
+  SEXP due = Rf_ScalarInteger(static_cast<int>(std::exchange(due_warnings, 0)));
+  evaluate_in_package(package_call("warn_of_values", {due}));
+  UNPROTECT(1);
+  return result;
 }
 
 SEXP field(SEXP list, const char* name) {

@@ -45,6 +45,9 @@ auto guard(Body body) {
   raise(failure);
 }
 
+// Signals the warnings that are due, keeping `result` safe. It may jump, so it follows a guard().
+SEXP show_warnings(SEXP result);
+
 // Protects objects until it is destroyed. Unlike Rcpp's classes it leaves reference counts alone,
 // and those decide whether an array can be updated in place.
 class Keep {

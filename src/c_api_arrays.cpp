@@ -35,7 +35,7 @@ size_t numbers_in(const Element& element, size_t length) {
 std::shared_ptr<Context> context_for(anygpu_array array) {
   if (array == nullptr) return selected_context();
   const DeviceVector on_device(value_of(array));
-  return on_device ? on_device.home().context() : nullptr;
+  return on_device ? on_device.context() : nullptr;
 }
 
 std::shared_ptr<Context> lent_context(anygpu_array array) {
@@ -140,7 +140,7 @@ void array_to_memory(anygpu_array array, const char* type, void* data, size_t le
   const DeviceVector on_device(value);
   if (on_device && on_device.current().layout() == element.layout()) {
     // Not through R's types, so that 64-bit integers stay whole.
-    const Buffer& buffer = on_device.home().buffer();
+    const Buffer& buffer = on_device.current().buffer();
     download(buffer, 0, buffer.bytes(), [&](void* staged, size_t at, size_t bytes) {
       std::memcpy(static_cast<char*>(data) + at, staged, bytes);
     });
@@ -188,7 +188,7 @@ void borrow_buffer(anygpu_array array, const char* type, int for_writing, anygpu
     SHALLOW_DUPLICATE_ATTRIB(copy, value);
     set_value(array, copy);
   }
-  *buffer = DeviceVector(value_of(array)).home().buffer().memory();
+  *buffer = DeviceVector(value_of(array)).current().buffer().memory();
 }
 
 }  // namespace anygpu::c_api

@@ -150,7 +150,7 @@ void survey_arrays(const KernelObject& kernel, Call& call) {
   for (size_t i = 0; i < call.arguments.size(); ++i) {
     const DeviceVector on_device(call.arguments[i].value);
     if (!on_device) continue;
-    const auto& context = on_device.home().context();
+    const auto& context = on_device.context();
     context->check_usable();
     if (!call.context) {
       call.context = context;

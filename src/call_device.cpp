@@ -39,7 +39,8 @@ std::vector<Outcome> run_on_device(DeviceKernel& kernel, const std::shared_ptr<C
     }
     Array& array = outcomes[i].array;
     array = naming_misfits(binding.parameter->name, [&] { return prepare(binding, context); });
-    arguments[i].buffer = &(array ? array : DeviceVector(binding.argument->value).home()).buffer();
+    arguments[i].buffer =
+        &(array ? array : DeviceVector(binding.argument->value).current()).buffer();
     arguments[i].is_updated = !array && binding.is_written();
   }
   kernel.launch(arguments, plan.range);

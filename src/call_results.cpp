@@ -11,7 +11,7 @@ using Role = Binding::Role;
 // How a variable holds what a kernel wrote to it. As with `x[] <- values`, it never narrows.
 Layout updated_layout(SEXP variable, Layout written) {
   const DeviceVector on_device(variable);
-  const Layout own = on_device ? on_device.home().layout() : Layout{storage_of(TYPEOF(variable))};
+  const Layout own = on_device ? on_device.layout() : Layout{storage_of(TYPEOF(variable))};
   if (holds_all(own.scalar, written.scalar)) return own;
   return holds_all(r_storage(written.scalar), own.scalar) ||
                  r_storage(written.scalar) == Scalar::f64

@@ -115,6 +115,12 @@ Block Pool::find(size_t bytes) {
        code == cl::SUCCESS ? "" : ", and the driver has no more (" + code_name(code) + ")", ".");
 }
 
+void Pool::make_room(size_t bytes) {
+  for (const bool full : {false, true}) {
+    if (in_use_ + bytes > limit() && bytes <= limit()) collect(full);
+  }
+}
+
 Block Pool::take(size_t bytes) {
   const Device& device = context_.device();
   if (bytes > device.max_allocation) {

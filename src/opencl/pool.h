@@ -23,6 +23,8 @@ class Pool {
 
   Block take(size_t bytes);
   void give_back(Block block) noexcept;
+  // Collects garbage now, if take() would have to.
+  void make_room(size_t bytes);
   // Frees pooled buffers until they hold no more than this.
   void trim_to(size_t bytes);
 

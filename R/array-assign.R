@@ -1,0 +1,65 @@
+# Assignment to a part. The result is a new lazy array that takes each value from the old one or from
+# `value`, so nothing is ever written to a buffer that another variable can see.
+
+#' @export
+`[<-.gpu_array` <- function(x, ..., value) {
+  subscripts <- read_subscripts(...)
+  device_or(otherwise = NextMethod(), {
+    check_operands(x)
+    check_operands(x, value)
+    values <- if (length(subscripts) == 1) {
+      with_vector_part(x, subscripts[[1]], value)
+    } else {
+      with_array_part(x, subscripts, value)
+    }
+    dressed(values, others = attributes(x))
+  })
+}
+
+# `x`, but with `value` wherever `sources` has a place in it.
+overlay <- function(x, sources, value) {
+  if (length(value) > 1) value <- take(lift(value, x, as_value = TRUE), elementwise("wrap", sources, length(value)))
+  elementwise("ifelse", elementwise("is_place", sources), value, x)
+}
+
+# R has its own warnings and errors for the rest.
+check_replacement <- function(along, count, value) {
+  if (length(value) == 1) {
+    return()
+  }
+  decline_unless(count %% length(value) == 0)
+  for (one in along) {
+    has_na <- one$has_na
+    if (is.null(has_na)) has_na <- summarize(elementwise("is_place", one$places), "RANGE")$first == 0
+    decline_unless(!has_na)
+  }
+}
+
+unchanged <- function(x, value) elementwise("ifelse", FALSE, value, x, length = length(x))
+
+with_vector_part <- function(x, i, value) {
+  if (is_everything(i)) i <- TRUE
+  if (is.logical(i) && length(i) > 0 && length(value) == 1) {
+    return(elementwise("ifelse", elementwise("is_true", as_mask(i, x, length(x))), value, x))
+  }
+  # Only a vector with no attributes to lengthen may grow.
+  can_grow <- all(names(attributes(x)) == "class")
+  whole <- resolve_whole(i, x, if (can_grow) 2^52 else length(x))
+  if (is.null(whole$places)) {
+    return(unchanged(x, value))
+  }
+  check_replacement(list(whole), length(whole$places), value)
+  size <- max(length(x), whole$side)
+  overlay(if (size > length(x)) take(x, counter(x, size)) else x, invert(whole$places, size), value)
+}
+
+with_array_part <- function(x, subscripts, value) {
+  along <- resolve_each(x, subscripts)
+  counts <- vapply(along, `[[`, 0, "count")
+  if (any(counts == 0)) {
+    return(unchanged(x, value))
+  }
+  check_replacement(along, prod(counts), value)
+  tables <- Map(\(one, side) if (!is.null(one$places)) invert(one$places, side), along, dim(x))
+  overlay(x, walk_sides(x, dim(x), strides_of(counts), tables), value)
+}

@@ -1,0 +1,83 @@
+// What the formulas of src/array/operations.cpp call. A name ends in the letter of its type: i for
+// integer and logical, f for float, d for double, z for complex, and x for a place in an array.
+#include <anygpu.cl>
+
+// R rounds after each operation.
+#pragma OPENCL FP_CONTRACT OFF
+
+#define INLINE static inline __attribute__((always_inline))
+#define JOIN(a, b) a##b
+// OF(type_, T0) is type_d where T0 is d.
+#define OF(name, letter) JOIN(name, letter)
+
+#if HAS_LONG_INDEX
+typedef long type_x;
+typedef ulong unsigned_x;
+#else
+typedef int type_x;
+typedef uint unsigned_x;
+#endif
+typedef long stored_x;
+#define NA_x (-1)
+#define missing_x(a) ((a) < 0)
+
+typedef int type_i;
+typedef int stored_i;
+#define NA_i NA_INTEGER
+#define IS_WHOLE_i 1
+#define missing_i(a) ((a) == NA_i)
+#define is_na_i missing_i
+#define is_true(a) ((a) != 0 && (a) != NA_i)
+
+#define KNOWN(t, value) (missing_##t(a) || missing_##t(b) ? NA_i : (value))
+#define CHOOSE(t) (missing_i(a) ? NA_##t : a != 0 ? b : c)
+#define PREFER(t, b_is_better) (missing_##t(a) || (!missing_##t(b) && (b_is_better)) ? b : a)
+#define PLACE_OF(a, b) (a >= 1 && a < 0x1p62f && (long)a <= b ? (long)a - 1 : -1)
+
+INLINE int narrow(int a, int b, long exact) {
+  return KNOWN(i, exact > INT_MAX || exact < -INT_MAX ? NA_i : (int)exact);
+}
+
+// The divisor is never 0 or the dividend NA, even in a result that is not used: a CPU would trap.
+INLINE int quotient_i(int a, int b) {
+  const int dividend = missing_i(a) ? 0 : a, divisor = b == 0 ? 1 : b;
+  const int rest = dividend % divisor;
+  return b == 0 ? NA_i : KNOWN(i, dividend / divisor - (rest != 0 && (rest < 0) != (b < 0)));
+}
+
+INLINE int modulo_i(int a, int b) {
+  const int rest = (missing_i(a) ? 0 : a) % (b == 0 ? 1 : b);
+  return b == 0 ? NA_i : KNOWN(i, rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest);
+}
+
+typedef float type_f;
+typedef float stored_f;
+#define NA_f NA_FLOAT
+#define PI_f M_PI_F
+#define EPSILON_f FLT_EPSILON
+#define DIGITS_f FLT_DIG
+#define DECADES_f FLT_MAX_10_EXP
+#define IS_WHOLE_f 0
+#define is_na_f is_na_float
+#define missing_f(a) (isnan(a) != 0)
+#define LETTER f
+#include "floating.cl"
+#undef LETTER
+
+#ifdef cl_khr_fp64
+typedef double type_d;
+typedef double stored_d;
+#define NA_d NA_DOUBLE
+#define PI_d M_PI
+#define EPSILON_d DBL_EPSILON
+#define DIGITS_d DBL_DIG
+#define DECADES_d DBL_MAX_10_EXP
+#define IS_WHOLE_d 0
+#define is_na_d is_na_double
+#define missing_d(a) (isnan(a) != 0)
+#define LETTER d
+#include "floating.cl"
+#undef LETTER
+
+#include "complex.cl"
+#endif

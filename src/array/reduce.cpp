@@ -1,0 +1,220 @@
+#include "array/reduce.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "array/fusion.h"
+
+namespace anygpu {
+namespace {
+
+// As in reduce.cl.
+enum Mode : uint32_t {
+  reads_states = 1,
+  writes_values = 2,
+  writes_outcomes = 4,
+  gives_second = 8,
+  skips_missing_values = 16
+};
+
+constexpr std::array<std::string_view, 4> names = {"SUM", "PRODUCT", "RANGE", "LARGEST"};
+
+// The largest State of states.cl.
+constexpr size_t state_bytes = 32;
+// Enough to fill a compute unit with whole rounds of groups, whether it holds 2, 3, 4, 6 or 8.
+constexpr size_t groups_per_unit = 24;
+// A work-item's loop is long enough to outweigh the merging after it, and short enough for Mesa's
+// software driver, which ends any loop at 65,535 turns.
+constexpr size_t least_turns = 8;
+constexpr size_t most_turns = 16384;
+
+// Value k of line j is at j * line_stride + k * stride.
+struct Lines {
+  uint64_t count;
+  uint64_t length;
+  uint64_t line_stride;
+  uint64_t stride;
+};
+
+// A fused expression, built into a program that includes reduce.cl.
+class Reducer {
+ public:
+  Reducer(std::vector<Expression> roots, Reduction reduction, const std::string& file,
+          bool reads_across = false)
+      : first_(roots[0]),
+        // A CPU does best with one work-item to a group, unless neighbours are in different lines.
+        group_wanted_(device().type == "cpu" && !reads_across ? 1 : usual_group_size),
+        run_(device().type == "cpu" ? 16 : 8),
+        fusion(std::move(roots)),
+        program(fusion.program(file, group_wanted_,
+                               {{std::string(names.at(static_cast<size_t>(reduction))), "1"},
+                                {"ITEMS", concat(fusion.items_at_once())},
+                                {"RUN", concat(run_)}})) {}
+
+  const Device& device() const { return first_->context->device(); }
+  size_t groups_wanted() const { return groups_per_unit * std::max(device().compute_units, 1U); }
+  size_t tile() const { return program.group() * run_; }
+
+  Array new_states(size_t count) const {
+    return {first_->context, {Scalar::u8}, count * state_bytes};
+  }
+
+  // Leaves the result of each line in `out`, as `mode` asks.
+  void reduce(Lines lines, const Array& out, uint32_t mode, bool in_one_part = false) {
+    Array earlier;
+    for (uint64_t n = first_->length;; n = lines.count * lines.length) {
+      const size_t along = lanes_along(lines);
+      const size_t blocks = divide_up(lines.count, program.group() / along);
+      const size_t wanted =
+          in_one_part || earlier ? 1 : std::max<size_t>(groups_wanted() / blocks, 1);
+      const size_t turns = std::clamp(divide_up(lines.length, along * wanted), least_turns,
+                                      in_one_part ? lines.length + least_turns : most_turns);
+      const uint64_t span = along * divide_up(turns, least_turns) * least_turns;
+      const size_t parts = divide_up(lines.length, span);
+      const Array result = parts == 1 ? out : new_states(parts * lines.count);
+      const uint32_t now = (parts == 1 ? mode : 0) | (earlier ? uint32_t{reads_states} : 0);
+      uint32_t shift = 0;
+      while ((size_t{1} << shift) < along) ++shift;
+      program.launch(
+          "reduce",
+          fusion.arguments({pass(earlier ? earlier : result), pass(result), pass(result), pass(n),
+                            pass(lines.count), pass(lines.length), pass(lines.line_stride),
+                            pass(lines.stride), pass(span), pass(shift), pass(now)}),
+          blocks * parts, program.group() * turns * fusion.work());
+      if (parts == 1) return;
+      earlier = result;
+      lines = {lines.count, parts, 1, lines.count};
+    }
+  }
+
+ private:
+  // How many of a group's work-items share a line.
+  size_t lanes_along(const Lines& lines) const {
+    const size_t group = program.group();
+    if (lines.stride == 1) {
+      const size_t turns = lines.count == 1 ? 1 : least_turns;
+      return std::min(group, power_of_two_below(lines.length / turns));
+    }
+    // The rest go across the lines, where 32 in a row read whole cache lines.
+    const size_t across = lines.length < group ? group : device().type == "cpu" ? group : 32;
+    return group / std::min({group, across, power_of_two_below(2 * lines.count - 1)});
+  }
+
+  Expression first_;
+  size_t group_wanted_;
+  size_t run_;
+
+ public:
+  Fusion fusion;
+  Algorithm program;
+};
+
+// What a reduction takes: R multiplies in doubles.
+Expression operand_of(Reduction reduction, const Expression& x) {
+  if (x->type > Kind::real) throw Declined();
+  check_type(*x->context, x->type);
+  return reduction == Reduction::product && x->type < Kind::single ? coerced(x, Kind::real) : x;
+}
+
+template <class Total>
+Summary read_state(const Array& states, size_t place) {
+  struct State {
+    Total a, b;
+    int64_t n;
+    int32_t flags;
+  } state{};
+  states.read(place * sizeof state, {Scalar::u8, &state, sizeof state});
+  return {static_cast<double>(state.a), static_cast<double>(state.b), static_cast<double>(state.n),
+          (state.flags & 1) != 0, (state.flags & 2) != 0};
+}
+
+// The first two launches of scan.cl, and then its last.
+class Scan {
+ public:
+  Scan(std::vector<Expression> roots, Reduction reduction)
+      : length_(roots[0]->length), reducer_(std::move(roots), reduction, "array/scan.cl") {
+    const size_t tiles = divide_up(length_, reducer_.tile());
+    chunk_ = reducer_.tile() *
+             std::min<size_t>(divide_up(tiles, reducer_.groups_wanted()), most_turns / 16);
+    chunks_ = static_cast<uint32_t>(divide_up(length_, chunk_));
+    states_ = reducer_.new_states(chunks_ + size_t{1});
+    reducer_.reduce({chunks_, chunk_, chunk_, 1}, states_, 0, true);
+    reducer_.program.launch("scan_chunks", {pass(states_), pass(chunks_)}, 1, 1);
+  }
+
+  size_t whole_sum() const {
+    return static_cast<size_t>(read_state<int64_t>(states_, chunks_).first);
+  }
+
+  Expression finish(const std::string& kernel, Expression result, int32_t second) {
+    Fusion& fusion = reducer_.fusion;
+    reducer_.program.launch(kernel,
+                            fusion.arguments({pass(result->array), pass(states_), pass(length_),
+                                              pass(chunk_), pass(second)}),
+                            chunks_, chunk_ * fusion.work());
+    result->alarms = fusion.finish();
+    return result;
+  }
+
+  void give_up() { reducer_.fusion.finish().sound(); }
+
+ private:
+  uint64_t length_;
+  Reducer reducer_;
+  uint64_t chunk_;
+  uint32_t chunks_;
+  Array states_;
+};
+
+}  // namespace
+
+Reduction reduction_named(std::string_view name) {
+  const auto* found = std::find(names.begin(), names.end(), name);
+  if (found == names.end()) throw Declined();
+  return static_cast<Reduction>(found - names.begin());
+}
+
+Summary summarize(const Expression& x, Reduction reduction) {
+  const Expression operand = operand_of(reduction, x);
+  Reducer reducer({operand}, reduction, "array/reduce.cl");
+  const Array state = reducer.new_states(1);
+  reducer.reduce({1, x->length, x->length, 1}, state, writes_outcomes);
+  Alarms alarms = reducer.fusion.finish();
+  const Summary summary = operand->type == Kind::real     ? read_state<double>(state, 0)
+                          : operand->type == Kind::single ? read_state<float>(state, 0)
+                                                          : read_state<int64_t>(state, 0);
+  alarms.sound();
+  return summary;
+}
+
+Expression margin_sums(const Expression& x, size_t rows, bool of_rows, bool means,
+                       bool skips_missing) {
+  const Expression operand =
+      operand_of(Reduction::sum, x->type < Kind::single ? coerced(x, Kind::real) : x);
+  const uint64_t columns = x->length / rows;
+  const Lines lines = of_rows ? Lines{rows, columns, 1, rows} : Lines{columns, rows, rows, 1};
+  Expression result = unset(x->context, operand->type, lines.count);
+  Reducer reducer({operand}, Reduction::sum, "array/reduce.cl", lines.stride != 1);
+  reducer.reduce(lines, result->array,
+                 writes_values | (means ? uint32_t{gives_second} : 0) |
+                     (skips_missing ? uint32_t{skips_missing_values} : 0));
+  result->alarms = reducer.fusion.finish();
+  return result;
+}
+
+Expression cumulate(const Expression& x, Reduction reduction, bool second) {
+  const Expression operand = operand_of(reduction, x);
+  Expression result = unset(x->context, std::max(operand->type, Kind::integer), x->length);
+  return Scan({operand}, reduction).finish("cumulate", std::move(result), second ? 1 : 0);
+}
+
+Expression compact(const Expression& keep, const Expression& values) {
+  check_type(*values->context, values->type);
+  Scan scan({keep, values}, Reduction::sum);
+  const size_t count = scan.whole_sum();
+  if (count > 0) return scan.finish("compact", unset(keep->context, values->type, count), 0);
+  scan.give_up();
+  return nullptr;
+}
+
+}  // namespace anygpu
