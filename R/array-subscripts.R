@@ -46,7 +46,7 @@ bounds_of <- function(i, on_device = i) {
 resolve <- function(i, x, side, labels, most = side) {
   if (is.character(i)) {
     i <- match(i, labels, incomparables = c("", NA))
-    decline_unless(!anyNA(i))
+    decline_unless(!anyNA(i) || most == Inf)
   }
   if (length(i) == 0 && (is.null(i) || is.numeric(i) || is.logical(i))) {
     return(list(has_na = FALSE))

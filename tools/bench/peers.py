@@ -93,4 +93,5 @@ def main() -> None:
             print(label, measure(kind(module), sys.argv[1], int(sys.argv[2]), int(sys.argv[3])))
 
 
-main()
+if __name__ == "__main__":
+    main()
