@@ -47,7 +47,7 @@ Census take_census(const Array& x) {
   const auto count = static_cast<uint32_t>(x.count());
   const Chunks chunks = algorithm.cut(count);
   std::vector<Census> parts(chunks.count);
-  const Values words = as_words(parts);
+  const Values words = as_words(parts.data(), parts.size());
   const Array found(x.context(), words.layout(), words.count);
   algorithm.launch_on(chunks, "take_census",
                       {pass(found), pass(x), pass(count), pass(chunks.length)},

@@ -74,11 +74,11 @@ constexpr uint64_t low_bits(uint32_t count) {
   return count < 64 ? (uint64_t{1} << count) - 1 : ~uint64_t{0};
 }
 
-// The bytes of a vector as R's integers, which travel unchanged.
+// The bytes of records as R's integers, which travel unchanged.
 template <class Record>
-Values as_words(std::vector<Record>& records) {
+Values as_words(Record* records, size_t count = 1) {
   static_assert(sizeof(Record) % sizeof(int32_t) == 0);
-  return {Scalar::i32, records.data(), records.size() * sizeof(Record) / sizeof(int32_t)};
+  return {Scalar::i32, records, count * sizeof(Record) / sizeof(int32_t)};
 }
 
 Array zero_integers(const std::shared_ptr<Context>& context, size_t count);

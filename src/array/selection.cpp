@@ -1,6 +1,8 @@
 #include "array/selection.h"
 
 #include <algorithm>
+#include <array>
+#include <cstddef>
 #include <cstring>
 
 namespace anygpu {
@@ -9,16 +11,20 @@ namespace {
 // Each of these takes at most 16 KB of local memory.
 constexpr size_t max_bins = 4096;
 constexpr size_t max_found = 2048;
-// The counts come to the host, so they are kept small beside the values.
-constexpr size_t min_bins = 64;
-constexpr size_t values_per_bin = 64;
 // The values in the windows are copied out once they are at most one in this many.
 #define shrinkage tune("T_SHRINK", 16)
 
-// A wanted value: the least key of its window, and its rank within that.
-struct Target {
-  uint64_t start;
-  uint32_t rank;
+struct Progress {
+  uint32_t windows;
+  uint32_t inside;
+};
+
+// As in selection.cl.
+struct Search {
+  Progress progress;
+  std::array<uint64_t, max_ranks> keys;
+  std::array<uint32_t, max_ranks> ranks;
+  std::array<uint64_t, max_ranks> starts;
 };
 
 class Selector {
@@ -29,93 +35,72 @@ class Selector {
                     {"MAX_BINS", std::to_string(max_bins)},
                     {"MAX_FOUND", std::to_string(max_found)}}),
         keys_(keys),
-        bins_(std::clamp(x.count() / values_per_bin, min_bins, max_bins)),
         values_(x),
-        open_bits_(keys.end_bit),
-        inside_(x.count()) {
-    for (const uint32_t rank : ranks) targets_.push_back({0, rank});
+        counts_(zero_integers(x.context(), max_bins)),
+        search_(x.context(), {Scalar::i32}, sizeof(Search) / sizeof(int32_t)),
+        progress_{1, static_cast<uint32_t>(x.count())},
+        targets_(static_cast<uint32_t>(ranks.size())),
+        open_bits_(keys.end_bit) {
+    Search search{progress_, {}, {}, {}};
+    std::copy(ranks.begin(), ranks.end(), search.ranks.begin());
+    search_.write(0, as_words(&search));
   }
 
-  // When it ends, each window is one key.
-  const std::vector<Target>& run() {
+  // Gives the key at each rank.
+  std::vector<uint64_t> run() {
     while (open_bits_ > keys_.low_bit) {
-      send_windows();
-      if (inside_ <= values_.count() / shrinkage && values_.count() > max_bins) shrink();
+      if (progress_.inside <= values_.count() / shrinkage && values_.count() > max_bins) shrink();
       narrow();
     }
-    return targets_;
+    std::vector<uint64_t> found(targets_);
+    search_.read(offsetof(Search, keys) / sizeof(int32_t), as_words(found.data(), targets_));
+    return found;
   }
 
  private:
-  void send_windows() {
-    std::vector<uint64_t> starts;
-    for (const Target& target : targets_) {
-      if (starts.empty() || starts.back() != target.start) starts.push_back(target.start);
-    }
-    window_bits_ = bit_width(starts.size() - 1);
-    starts.resize(size_t{1} << window_bits_, uint64_t{starts.back()});
-    const Values words = as_words(starts);
-    windows_ = Array(values_.context(), words.layout(), words.count);
-    windows_.write(0, words);
-  }
+  uint32_t window_bits() const { return bit_width(progress_.windows - 1); }
 
-  // Both kernels take the values and the windows, after their outputs.
+  // For the kernels that take the values and the windows, between their other arguments.
   void launch(const std::string& kernel, std::vector<LaunchArgument> arguments,
               const std::vector<LaunchArgument>& last) {
     const auto count = static_cast<uint32_t>(values_.count());
-    const uint32_t room = 1U << window_bits_;
+    const uint32_t room = 1U << window_bits();
     const uint64_t span = low_bits(open_bits_);
-    const Chunks chunks = algorithm_.cut(count, window_bits_ + 2);
+    const Chunks chunks = algorithm_.cut(count, window_bits() + 2);
     arguments.insert(arguments.end(), {pass(values_), pass(count), pass(chunks.length),
-                                       pass(keys_.coding), pass(windows_), pass(room), pass(span)});
+                                       pass(keys_.coding), pass(search_), pass(room), pass(span)});
     arguments.insert(arguments.end(), last.begin(), last.end());
-    algorithm_.launch_on(chunks, kernel, arguments, values_.layout().bytes(window_bits_ + 1));
+    algorithm_.launch_on(chunks, kernel, arguments, values_.layout().bytes(window_bits() + 1));
   }
 
   void shrink() {
-    const Array fewer(values_.context(), values_.layout(), inside_);
+    const Array fewer(values_.context(), values_.layout(), progress_.inside);
     const Array taken = zero_integers(values_.context(), 1);
     launch("keep_windows", {pass(fewer), pass(taken)}, {});
     values_ = fewer;
   }
 
   void narrow() {
-    const uint32_t bin_bits = std::max(bit_width(bins_) - 1, window_bits_ + 4);
-    const uint32_t digit_bits = std::min(bin_bits - window_bits_, open_bits_ - keys_.low_bit);
+    const uint32_t digit_bits =
+        std::min(bit_width(max_bins - 1) - window_bits(), open_bits_ - keys_.low_bit);
     const uint32_t shift = open_bits_ - digit_bits;
-    std::vector<uint32_t> counts(size_t{1} << (window_bits_ + digit_bits));
-    const Array counted = zero_integers(values_.context(), counts.size());
-    launch("count_in_windows", {pass(counted)}, {pass(shift), pass(digit_bits)});
-    counted.read(0, as_words(counts));
-
-    const uint32_t* row = counts.data();
-    const uint32_t* last_bin = nullptr;
-    uint64_t window = targets_.front().start;
-    inside_ = 0;
-    for (Target& target : targets_) {
-      if (target.start != window) row += size_t{1} << digit_bits;
-      window = target.start;
-      const uint32_t* bin = row;
-      while (target.rank >= *bin) target.rank -= *bin++;
-      target.start += static_cast<uint64_t>(bin - row) << shift;
-      if (bin != last_bin) inside_ += *bin;
-      last_bin = bin;
-    }
+    launch("count_in_windows", {pass(counts_)}, {pass(shift), pass(digit_bits)});
+    algorithm_.launch("narrow_windows",
+                      {pass(search_), pass(counts_), pass(targets_), pass(shift), pass(digit_bits)},
+                      1, counts_.buffer().bytes());
+    search_.read(0, as_words(&progress_));
     open_bits_ = shift;
   }
 
   KeyAlgorithm algorithm_;
   Keys keys_;
-  size_t bins_;
   Array values_;
-  std::vector<Target> targets_;
+  Array counts_;
+  Array search_;
+  Progress progress_;
+  uint32_t targets_;
   uint32_t open_bits_;  // those of a key that its window leaves open
-  size_t inside_;       // how many values are in the windows
-  Array windows_;
-  uint32_t window_bits_ = 0;  // the list of windows has room for 2 to this power
 };
-
-static_assert(max_ranks << 4 <= max_bins);
 
 template <class Floating, class Bits>
 double from_bits(Bits bits) {
@@ -139,9 +124,8 @@ std::vector<double> select_ranks(const Array& x, const Census& census,
   std::vector<double> values;
   if (ranks.empty()) return values;
   const Keys keys(census, false, false);
-  Selector selector(x, keys, ranks);
-  for (const Target& target : selector.run()) {
-    const auto level = static_cast<int64_t>(target.start + keys.coding.origin);
+  for (const uint64_t key : Selector(x, keys, ranks).run()) {
+    const auto level = static_cast<int64_t>(key + keys.coding.origin);
     values.push_back(value_at_level(level, x.layout().scalar, census));
   }
   return values;
