@@ -9,9 +9,13 @@ namespace {
 constexpr size_t max_turns = 40000;
 
 // With sort.cl's other arrays, a tile of this many doubles for each work-item just fits in 32 KB.
-#define tile_items tune("T_ITEMS", 14)
+constexpr size_t tile_items = 14;
+// On an H100, a census of 1e8 doubles takes 0.37 ms with 6, and 0.28 ms with this or more.
+constexpr size_t chunks_per_unit = 24;
 
-#define chunks_per_unit tune("T_CHUNKS", 24)
+Chunks chunks_of(size_t count, size_t length) {
+  return {static_cast<uint32_t>(length), static_cast<uint32_t>(divide_up(count, length))};
+}
 
 Defines with_key_type(Defines defines, Scalar scalar) {
   defines.emplace_back("WIDTH", std::to_string(facts(scalar).bytes * 8));
@@ -26,15 +30,17 @@ Defines with_key_type(Defines defines, Scalar scalar) {
 KeyAlgorithm::KeyAlgorithm(const Array& x, const std::string& file, Defines defines)
     : Algorithm(x.context(), file, x.context()->device().type == "cpu" ? 1 : usual_group_size,
                 with_key_type(std::move(defines), x.layout().scalar)),
-      items_(tile_items),
       compute_units_(std::max(x.context()->device().compute_units, 1U)) {}
 
 Chunks KeyAlgorithm::cut(size_t count, size_t turns) const {
-  const size_t tile = group() * items_;
+  const size_t tile = group() * tile_items;
   const size_t least = divide_up(usual_group_size, group());
   const size_t wanted = std::max(divide_up(count, tile * compute_units_ * chunks_per_unit), least);
-  const size_t length = tile * std::min(wanted, max_turns / turns / items_);
-  return {static_cast<uint32_t>(length), static_cast<uint32_t>(divide_up(count, length))};
+  return chunks_of(count, tile * std::min(wanted, max_turns / turns / tile_items));
+}
+
+Chunks KeyAlgorithm::cut_finely(size_t count) const {
+  return group() == 1 ? cut(count) : chunks_of(count, usual_group_size * tile_items);
 }
 
 void KeyAlgorithm::launch_on(Chunks chunks, const std::string& kernel,

@@ -26,12 +26,13 @@ class KeyAlgorithm : public Algorithm {
 
   // `turns` is the most turns of loops that one value can take.
   Chunks cut(size_t count, size_t turns = 1) const;
+  // On a GPU, as short as is worth a group.
+  Chunks cut_finely(size_t count) const;
   // One group for each chunk. `bytes` is what a value costs, as for work_per_command().
   void launch_on(Chunks chunks, const std::string& kernel,
                  const std::vector<LaunchArgument>& arguments, size_t bytes);
 
  private:
-  size_t items_;
   size_t compute_units_;
 };
 
@@ -82,7 +83,5 @@ Values as_words(Record* records, size_t count = 1) {
 }
 
 Array zero_integers(const std::shared_ptr<Context>& context, size_t count);
-
-inline size_t tune(const char* name, size_t usual) { const char* v = getenv(name); return v ? atol(v) : usual; } // TUNE
 
 }  // namespace anygpu

@@ -12,7 +12,7 @@ namespace {
 constexpr size_t max_bins = 4096;
 constexpr size_t max_found = 2048;
 // The values in the windows are copied out once they are at most one in this many.
-#define shrinkage tune("T_SHRINK", 16)
+constexpr size_t shrinkage = 16;
 
 struct Progress {
   uint32_t windows;

@@ -48,23 +48,31 @@ kernel void count_digits(global uint *table, global const Bits *values, uint cou
   }
 }
 
+// A work-item scans this many counts at a time: 32 bytes, the least that a GPU reads.
+#define SHARE 8
+
 // A group replaces each count in a row by the sum of those before it, and gives the row's total.
 kernel void scan_digits(global uint *table, global uint *totals, uint chunks) {
-  local uint room[SCAN_ROOM];
+  local uint room[SCAN_ROOM], total;
   global uint *row = table + this_group() * chunks;
-  const uint me = get_local_id(0), share = (chunks + GROUP - 1) / GROUP;
-  const uint first = me * share, end = min(first + share, chunks);
-  uint sum = 0;
-#if GROUP > 1
-  for (uint i = first; i < end; ++i) sum += row[i];
-  sum = sum_before(sum, room);
-#endif
-  for (uint i = first; i < end; ++i) {
-    const uint here = row[i];
-    row[i] = sum;
-    sum += here;
+  const uint me = get_local_id(0);
+  uint carried = 0;
+  for (uint done = 0; done < chunks; done += GROUP * SHARE) {
+    const uint first = done + me * SHARE;
+    uint held[SHARE], sum = 0;
+    UNROLLED for (uint k = 0; k < SHARE; ++k) {
+      held[k] = sum;
+      sum += first + k < chunks ? row[first + k] : 0;
+    }
+    const uint before = carried + sum_before(sum, room);
+    UNROLLED for (uint k = 0; k < SHARE; ++k) {
+      if (first + k < chunks) row[first + k] = before + held[k];
+    }
+    if (me == GROUP - 1) total = before + sum;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    carried = total;
   }
-  if (me == GROUP - 1) totals[this_group()] = sum;
+  if (me == 0) totals[this_group()] = carried;
 }
 
 // Each work-item looks after a few consecutive digits.
@@ -72,52 +80,24 @@ kernel void scan_digits(global uint *table, global uint *totals, uint chunks) {
 #define FOR_OWNED(d) for (uint d = me * OWNED; d < (me + 1) * OWNED && d < DIGITS; ++d)
 
 // A team is as many work-items as a mask has bits. It takes consecutive rows of a tile, a value for
-// each member in a row. Its members are in step only at a team_barrier().
+// each member in a row.
 #define TEAM (GROUP < 32 ? GROUP : 32)
 #define TEAMS (GROUP / TEAM)
 
-// peers_of() gives the mask of the members that have this digit. `masks` is 0 before, and the
-// caller clears it after.
-#if defined(__NV_CL_C_VERSION) && GROUP >= 32 && VARIANT > 0
-#define team_barrier() asm volatile("bar.warp.sync 0xffffffff;" ::: "memory")
-#else
-#define team_barrier() barrier(CLK_LOCAL_MEM_FENCE)
-#endif
-#if defined(__NV_CL_C_VERSION) && GROUP >= 32 && VARIANT > 1
-#define USES_MASKS 0
-static inline uint peers_of(uint digit, local uint *masks) {
-  uint peers = ~0u;
-  UNROLLED for (uint bit = 1; bit < DIGITS; bit *= 2) {
-    uint alike;
-    asm volatile(
-        "{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff;"
-        "  @!p not.b32 %0, %0; }"
-        : "=r"(alike)
-        : "r"(digit & bit));
-    peers &= alike;
-  }
-  return peers;
-}
-#else
-#define USES_MASKS 1
-static inline uint peers_of(uint digit, local uint *masks) {
-  atomic_or(masks + digit, 1u << get_local_id(0) % TEAM);
-  team_barrier();
-  return masks[digit];
-}
-#endif
-
 // How many of the team's values before this one have its digit. It adds the row to `counts`.
+// `masks` is 0 before and after. On an H100, NVIDIA's votes in its place saved only 3% of a sort.
 static inline uint count_row(uint digit, local uint *counts, local uint *masks) {
-  const uint peers = peers_of(digit, masks);
-  const uint ahead = popcount(peers & ((1u << get_local_id(0) % TEAM) - 1));
+  const uint my_bit = 1u << get_local_id(0) % TEAM;
+  atomic_or(masks + digit, my_bit);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const uint peers = masks[digit], ahead = popcount(peers & (my_bit - 1));
   const uint before = counts[digit];
-  team_barrier();
+  barrier(CLK_LOCAL_MEM_FENCE);
   if (ahead == 0) {
     counts[digit] = before + popcount(peers);
-    if (USES_MASKS) masks[digit] = 0;
+    masks[digit] = 0;
   }
-  team_barrier();
+  barrier(CLK_LOCAL_MEM_FENCE);
   return before + ahead;
 }
 
@@ -166,7 +146,7 @@ kernel void move_by_digit(global Bits *values_out, global uint *places_out, uint
       held[k] = my_start + k * TEAM < left ? values[mine + k * TEAM] : 0;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    clear(stage.counts, (1 + USES_MASKS) * TEAMS * DIGITS);
+    clear(stage.counts, 2 * TEAMS * DIGITS);
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLLED for (uint k = 0; k < ITEMS; ++k) {
       // The last tile is padded with the highest digit, which takes the last slots.
