@@ -6,13 +6,16 @@ generic_methods <- list(
   colSums = margin_method("colSums"),
   diag = diag_method,
   ifelse = ifelse_method,
+  order = order_method,
   outer = outer_method,
   pmax = extreme_method("pmax"),
   pmin = extreme_method("pmin"),
+  rank = rank_method,
   rowMeans = margin_method("rowMeans"),
   rowSums = margin_method("rowSums"),
   sd = sd_method,
   sweep = sweep_method,
+  tabulate = tabulate_method,
   var = var_method,
   which = which_method,
   which.max = which_extreme_method("which.max"),
@@ -21,6 +24,7 @@ generic_methods <- list(
 
 # A function of `...` has one method, which looks at the arguments itself.
 generic_signatures <- list(
+  order = "ANY",
   outer = list(c("gpu_array", "ANY"), c("ANY", "gpu_array"), c("gpu_array", "gpu_array")),
   pmax = "ANY",
   pmin = "ANY"

@@ -10,8 +10,6 @@
 namespace anygpu {
 namespace {
 
-bool flag(SEXP x) { return Rf_asLogical(x) == TRUE; }
-
 // A number is no array until an operation has made it one.
 Expression as_array(const Expression& x) { return x->is_number() ? applied("same", {x}) : x; }
 

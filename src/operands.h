@@ -22,6 +22,8 @@ Expression as_operand(SEXP x);
 
 std::vector<SEXP> items_of(SEXP list);
 
+inline bool flag(SEXP x) { return Rf_asLogical(x) == TRUE; }
+
 // A whole number that R has given as a length or a count.
 size_t as_count(SEXP number);
 
