@@ -1,6 +1,7 @@
 # Counts and sums by group.
 
-tabulate_method <- function(bin, nbins = max(1L, bin, na.rm = TRUE)) {
+# max() dispatches on its first argument.
+tabulate_method <- function(bin, nbins = max(bin, 1L, na.rm = TRUE)) {
   is_given <- !missing(nbins)
   device_or(otherwise = if (is_given) base::tabulate(bin, nbins) else base::tabulate(bin), {
     check_operands(bin)
