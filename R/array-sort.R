@@ -32,6 +32,10 @@ order_method <- function(..., na.last = TRUE, decreasing = FALSE, # nolint: obje
   device_or(dressed(sort_stably(..1, decreasing, na.last, values = FALSE)$indices), own())
 }
 
+# R's order() calls this on an object, and would compare one that is not numeric pair by pair.
+#' @export
+xtfrm.gpu_array <- function(x) xtfrm(unclass(x))
+
 # In the order of Ties in src/array/sort.h.
 tie_rules <- c("average", "first", "last", "max", "min")
 

@@ -1,8 +1,5 @@
 #include "array/sort.h"
 
-#include <algorithm>
-#include <array>
-
 namespace anygpu {
 namespace {
 
@@ -128,10 +125,6 @@ class Sorter {
   Sorted now_;
 };
 
-// In the order of Ties.
-constexpr std::array<const char*, 5> tie_formulas = {
-    "(lowest + highest) / 2.0", "own", "lowest + highest - own", "highest", "lowest"};
-
 }  // namespace
 
 Sorted sort_stably(const Array& x, const SortRequest& request) {
@@ -142,11 +135,11 @@ Array ranks_of(const Array& x, Ties ties, Missing missing) {
   const uint32_t keeps_missing = missing == Missing::dropped ? 1 : 0;
   const Sorted sorted =
       sort_stably(x, {false, keeps_missing != 0 ? Missing::last : missing, true, true});
+  const auto rule = static_cast<uint32_t>(ties);
   const bool is_real = ties == Ties::average;
   KeyAlgorithm algorithm(x, "array/rank.cl",
                          {{"RANK", is_real ? "double" : "int"},
-                          {"MISSING_RANK", is_real ? "NA_DOUBLE" : "NA_INTEGER"},
-                          {"TIES", tie_formulas[static_cast<size_t>(ties)]}});
+                          {"MISSING_RANK", is_real ? "NA_DOUBLE" : "NA_INTEGER"}});
   const auto count = static_cast<uint32_t>(x.count());
   Array result(x.context(), is_real ? Layout{Scalar::f64} : integers, count);
   // Four searches, each with a turn for each bit of the count.
@@ -154,7 +147,7 @@ Array ranks_of(const Array& x, Ties ties, Missing missing) {
   const Chunks chunks = algorithm.cut(count, turns);
   algorithm.launch_on(chunks, "rank_sorted",
                       {pass(result), pass(sorted.values), pass(sorted.places), pass(count),
-                       pass(chunks.length), pass(keeps_missing)},
+                       pass(chunks.length), pass(rule), pass(keeps_missing)},
                       x.layout().bytes(turns));
   return result;
 }

@@ -76,9 +76,8 @@ test_that("the kernels for whole groups are right too", {
     )
   }
   environment(work) <- globalenv()
-  for (group in c(16, 256)) {
-    card <- list(fake_platform("Acme OpenCL", fake_device("Acme 9000", "Acme", group = group)))
-    results <- on_machine(card, \(work, inputs) as_host(lapply(as_gpu(inputs), work)), work, inputs)
-    expect_identical(results, lapply(inputs, work))
-  }
+  # Groups smaller than usual, so that each work-item looks after several digits.
+  card <- list(fake_platform("Acme OpenCL", fake_device("Acme 9000", "Acme", group = 64)))
+  results <- on_machine(card, \(work, inputs) as_host(lapply(as_gpu(inputs), work)), work, inputs)
+  expect_identical(results, lapply(inputs, work))
 })

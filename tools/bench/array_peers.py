@@ -11,6 +11,8 @@ from peers import time_it
 
 Cases = Dict[str, Callable[[], Any]]
 
+QUARTILES = [0, 0.25, 0.5, 0.75, 1]
+
 
 def chain(library: Any, x: Any, y: Any) -> Any:
     return library.exp(-(((x - y) / 1.5) ** 2) / 2) / (1.5 * 2.5066) + y * 3
@@ -40,6 +42,9 @@ def cupy_cases(cupy: Any, arrays: Any) -> Any:
     square = x[: side * side].reshape(side, side)
     cases = common_cases(cupy, x, y, index)
     cases["copy"] = x.copy
+    cases["sort"] = lambda: cupy.sort(x)
+    cases["median"] = lambda: float(cupy.median(x))
+    cases["quantile"] = lambda: cupy.quantile(x, cupy.asarray(QUARTILES)).get()
     cases["t"] = lambda: cupy.ascontiguousarray(square.T)
     return cases, cupy.cuda.runtime.deviceSynchronize
 
@@ -61,6 +66,10 @@ def torch_cases(torch: Any, arrays: Any) -> Any:
     cases["chain"] = lambda: chain(torch, x, y)
     cases["likelihood"] = lambda: float((y * x - torch.log1p(torch.exp(x))).sum())
     cases["small"] = small
+    cases["order"] = lambda: torch.argsort(x, stable=True)
+    cases["median"] = lambda: float(x.median())
+    # torch.quantile() sorts, and refuses more than 2^24 values.
+    cases["quantile"] = lambda: x.sort().values[[int(p * (len(x) - 1)) for p in QUARTILES]].cpu()
     return cases, torch.cuda.synchronize
 
 

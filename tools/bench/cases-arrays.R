@@ -68,6 +68,10 @@ for (name in names(shapes)) {
 }
 peer_case("mask", quote(x[x > 0]))
 peer_case("gather", quote(x[index]))
+peer_case("sort", quote(sort(x)), c(CuPy = 0.75))
+peer_case("order", quote(order(x)), c(torch = 1))
+peer_case("median", quote(median(x)), c(CuPy = 3, torch = 3))
+peer_case("quantile", quote(quantile(x)), c(CuPy = 3, torch = 3))
 
 case("1000 dependent operations on 1000 doubles", c(torch = 2), function() {
   steps <- function(z) {
