@@ -77,6 +77,7 @@ void Context::finish() {
   if (backlog_ == 0 && !is_lent_) return;
   watch([&] { wait_for(mark().get()); });
   backlog_ = 0;
+  pool_.shed();
 }
 
 // Drivers have no code for a lost device. But after a command has failed, no array can be trusted;
@@ -95,7 +96,7 @@ void Context::fail_if_lost(const DriverFailure& failure) {
   loss_ += concat("A kernel that goes outside its arrays can ", device_.has_watchdog ? "also " : "",
                   "do this. gpu_use() gets a working device (", code_name(failure.code), ").");
   lanes_.clear();
-  pool_.trim_to(0);
+  pool_.shed();
   check_usable();
 }
 

@@ -27,6 +27,7 @@ class Context {
   // False in a forked child, and once the device has been lost with all that was on it.
   bool is_usable() const { return loss_.empty() && !driver_is_parents(); }
   void check_usable() const;
+  bool is_idle() const { return backlog_ == 0 || !is_usable(); }
 
   // These fail unless it is usable.
   cl_command_queue queue() const;

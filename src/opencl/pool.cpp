@@ -51,6 +51,10 @@ void Pool::trim_to(size_t bytes) {
   while (pooled_ > bytes) withdraw(free_.rbegin()->first);
 }
 
+size_t Pool::most_pooled() const {
+  return context_.is_usable() ? context_.device().memory / pooled_share_of_device : 0;
+}
+
 void Pool::collect(bool full) {
   embedder()->collect_garbage(full);
   bytes_after_collection_ = in_use_;
@@ -60,11 +64,8 @@ void Pool::collect(bool full) {
 Block Pool::reuse(size_t bytes) {
   const auto fit = free_.lower_bound(bytes);
   if (fit == free_.end() || fit->first > size_class(bytes, context_.device())) return {};
-  const size_t most = limit();
-  if (in_use_ + fit->first > most) return {};
-  Block block = withdraw(fit->first);
-  trim_to(most - in_use_ - block.capacity);
-  return block;
+  if (in_use_ + pooled_ > limit()) return {};  // It has been lowered.
+  return withdraw(fit->first);
 }
 
 Block Pool::allocate(size_t bytes, int32_t& code) {
@@ -72,7 +73,10 @@ Block Pool::allocate(size_t bytes, int32_t& code) {
   if (bytes > room) return {};
   const size_t capacity =
       std::min({size_class(bytes, context_.device()), room, context_.device().max_allocation});
-  trim_to(room - capacity);
+  if (const size_t most = std::min(room - capacity, most_pooled()); pooled_ > most) {
+    context_.finish();
+    trim_to(most);
+  }
   cl_command_queue queue = context_.queue();
   Handle<cl_mem> memory(
       cl::CreateBuffer(context_.handle(), cl::MEM_READ_WRITE, capacity, nullptr, &code));
@@ -104,8 +108,8 @@ Block Pool::find(size_t bytes) {
   if (Block block = allocate(bytes, code); block.memory) return block;
   collect(true);
   if (Block block = reuse(bytes); block.memory) return block;
+  context_.finish();
   trim_to(0);
-  context_.finish();  // A driver frees a buffer only after the last command that uses it.
   if (Block block = allocate(bytes, code); block.memory) return block;
   const bool is_users = limit() < device.memory;
   fail(Fault::memory, "Can't allocate ", describe_bytes(static_cast<double>(bytes)), " on ",
@@ -137,7 +141,7 @@ void Pool::give_back(Block block) noexcept {
   blocks_after_collection_ = std::min(blocks_after_collection_, blocks_);
   pooled_ += block.capacity;
   free_[block.capacity].push_back(std::move(block.memory));
-  trim_to(context_.is_usable() ? context_.device().memory / pooled_share_of_device : 0);
+  if (context_.is_idle()) shed();
 }
 
 }  // namespace anygpu

@@ -23,8 +23,9 @@ class Pool {
 
   Block take(size_t bytes);
   void give_back(Block block) noexcept;
-  // Frees pooled buffers until they hold no more than this.
-  void trim_to(size_t bytes);
+  // Frees what the pool holds beyond its share. Call it only while the device is idle: NVIDIA's
+  // driver would wait for that, and the user could not interrupt it.
+  void shed() { trim_to(most_pooled()); }
 
   size_t in_use() const { return in_use_; }
   size_t pooled() const { return pooled_; }
@@ -36,6 +37,8 @@ class Pool {
   Block withdraw(size_t capacity);
   Block allocate(size_t bytes, int32_t& code);
   void collect(bool full);
+  size_t most_pooled() const;
+  void trim_to(size_t bytes);
 
   Context& context_;
   std::map<size_t, std::vector<Handle<cl_mem>>> free_;  // by capacity; none is empty

@@ -43,6 +43,24 @@ test_that("waits and transfers can be interrupted, and leave every array whole",
   expect_identical(found, list(rep(TRUE, 6), 0, TRUE, 2))
 })
 
+test_that("no buffer is freed while the device works, since NVIDIA's driver would wait for it", {
+  small <- list(fake_platform("Acme", fake_device("Small", "Acme", memory = 2^24)))
+  found <- on_machine(small, increment, f = function(add) {
+    garbage <- as_gpu(raw(2^23))
+    add(1L)
+    standin("hold:GetEventInfo" = 1)
+    x <- add(as_gpu(1L))
+    rm(garbage)
+    gc()
+    standin("interrupt:GetEventInfo" = 1)
+    caught <- tryCatch(as_gpu(raw(2^22)), interrupt = \(condition) TRUE)
+    freed <- standin("calls:ReleaseMemObject")[[1]]
+    standin("hold:GetEventInfo" = 0)
+    list(caught, freed, as_host(gpu_sync(x)), gpu_memory()[["pooled"]] <= 2^22)
+  })
+  expect_identical(found, list(TRUE, 0, 2L, TRUE))
+})
+
 test_that("a time limit ends a wait with R's own error", {
   found <- on_machine(one_card, function() {
     x <- as_gpu(1)
