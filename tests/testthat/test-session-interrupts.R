@@ -47,9 +47,9 @@ test_that("no buffer is freed while the device works, since NVIDIA's driver woul
   small <- list(fake_platform("Acme", fake_device("Small", "Acme", memory = 2^24)))
   found <- on_machine(small, increment, f = function(add) {
     garbage <- as_gpu(raw(2^23))
-    add(1L)
+    x <- as_gpu(1L)
+    add(gpu_inplace(x))
     standin("hold:GetEventInfo" = 1)
-    x <- add(as_gpu(1L))
     rm(garbage)
     gc()
     standin("interrupt:GetEventInfo" = 1)
