@@ -13,6 +13,8 @@
 #'   * `device`: its id.
 #'   * `bytes`: the size of the data, source or built program.
 #'   * `start`, `seconds`: when it began and how long it took.
+#'   * `call`: the call from your code that led to it, such as a function that had to read a device
+#'     array. Lazy work is charged to the call that needed its result.
 #'
 #'   Its `plot()` draws the steps on a time line.
 #' @examples
@@ -22,8 +24,28 @@
 #' @export
 gpu_profile <- function(code) {
   mark <- .Call(C_start_profile)
-  tryCatch(code, finally = steps <- .Call(C_stop_profile, mark))
+  outer <- the$profiled
+  run <- function(text) {
+    the$profiled <- list(frame = sys.nframe(), code = text)
+    code
+  }
+  tryCatch(run(substitute(code)), finally = {
+    the$profiled <- outer
+    steps <- .Call(C_stop_profile, mark)
+  })
+  Encoding(steps$call) <- "UTF-8"
   structure(list2DF(steps), class = c("gpu_profile", "data.frame"))
+}
+
+# The outermost call of a package's function within the profiled code. R's primitives have no frame,
+# so for them it is the innermost call of the user's own, or else the whole code.
+profiled_call <- function() {
+  call <- the$profiled$code
+  for (frame in the$profiled$frame + seq_len(sys.nframe() - 1 - the$profiled$frame)) {
+    call <- sys.call(frame)
+    if (isNamespace(environment(sys.function(frame)))) break
+  }
+  enc2utf8(deparse(call, nlines = 1))
 }
 
 #' @rdname gpu_profile

@@ -124,7 +124,8 @@ SEXP stop_profile(SEXP mark) {
       Named("device") = column([](const Record& r) { return r.device; }),
       Named("bytes") = column([](const Record& r) { return r.bytes; }),
       Named("start") = column([&](const Record& r) { return r.start - REAL(mark)[1]; }),
-      Named("seconds") = column([](const Record& r) { return r.seconds; }));
+      Named("seconds") = column([](const Record& r) { return r.seconds; }),
+      Named("call") = column([](const Record& r) { return r.call; }));
 }
 
 }  // namespace anygpu

@@ -70,6 +70,8 @@ class Session : public Embedder {
     if (Rf_asLogical(call_r("hold_interrupt")) == TRUE) throw HeldInterrupt();
   }
 
+  std::string caller() override { return utf8(call_r("profiled_call")); }
+
   void print(std::string_view text) override {
     in_r([&] {
       Rprintf("%.*s", static_cast<int>(text.size()), text.data());

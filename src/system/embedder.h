@@ -30,6 +30,8 @@ class Embedder {
   virtual void collect_garbage(bool /*full*/) {}
   // Throws if the user has asked to stop.
   virtual void check_interrupt() {}
+  // The user's call that is being served, for a profile.
+  virtual std::string caller() { return {}; }
   // Shows what a kernel printed.
   virtual void print(std::string_view /*text*/) {}
 };

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "system/embedder.h"
+
 namespace anygpu {
 
 enum class Work { launch, build, load, upload, download, copy, fill };
@@ -16,6 +18,7 @@ struct Record {
   double bytes;
   double start;  // seconds
   double seconds;
+  std::string call;
 };
 
 struct Ledger {
@@ -43,7 +46,8 @@ void account(Work work, const std::string& name, int device, size_t bytes, Act a
     const double start = seconds_now();
     act();
     settle();
-    ledger.records.push_back({work, name, device, size, start, seconds_now() - start});
+    const double seconds = seconds_now() - start;
+    ledger.records.push_back({work, name, device, size, start, seconds, embedder()->caller()});
   } else {
     act();
   }

@@ -119,6 +119,25 @@ test_that("our launches keep to a kernel's limit, whatever its multiple", {
   expect_identical(found, c(right = 1, most_group = 21, most_local_bytes = 0))
 })
 
+test_that("reductions, scans and moves are right in groups of any size, and when they are cut", {
+  work <- function(x, place) {
+    shapes <- list(c(1, 210011), c(3, 70001), c(457, 459), c(70001, 3), c(33, 17))
+    sums <- lapply(shapes, function(sides) {
+      m <- place(matrix(x[seq_len(prod(sides))], sides[1]))
+      list(rowSums(m), colMeans(m, na.rm = TRUE), t(m))
+    })
+    x <- place(x)
+    as_host(list(sums, sum(x, na.rm = TRUE), which.min(x), cumsum(x), x[x > 0], x * 2))
+  }
+  x <- withr::with_seed(1, replace(as.double(sample(-999:999, 210011, TRUE)), 200000, NA))
+  for (limit in c(21, 256)) {
+    card <- fake_device("Slow", "Acme", units = 1, mhz = 300, kernel_group = limit)
+    environment(work) <- globalenv()
+    found <- on_machine(list(fake_platform("Acme", card)), work, x, f = \(work, x) work(x, as_gpu))
+    expect_equal(found, work(x, identity), tolerance = 1e-15)
+  }
+})
+
 test_that("our long operations are cut on a card with a watchdog, and only there", {
   n <- 5000003
   commands <- function(timeout) {

@@ -38,6 +38,18 @@ trials <- list(
     }
     expect_refusal(as_gpu(as_gpu(whole / 2, "float"), "int"), "argument", "does not fit")
   },
+  arrays = function() {
+    # Past two tiles of a scan, and past a square of a transposition on each side.
+    whole <- matrix((1:4171 * 1031L) %% 97L - 40L, 43)
+    for (type in c("int", reals())) {
+      x <- as_gpu(whole, type)
+      steps <- function(x) {
+        x[c(5, 5, 4000)] <- 7:9
+        list(t(x), cumsum(x), x[x > 0], sum(x), which.max(x), if (is.double(x)) rowSums(x))
+      }
+      expect_equal(as_host(steps(x)), steps(as_host(x)))
+    }
+  },
   grouping = function() {
     group <- 1:1031 %% 3L + 1L
     expect_identical(as_host(tabulate(as_gpu(group))), tabulate(group))
