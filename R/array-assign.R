@@ -4,13 +4,19 @@
 #' @export
 `[<-.gpu_array` <- function(x, ..., value) {
   subscripts <- read_subscripts(...)
+  # In a direct call, the value need not be named.
+  is_named <- !missing(value)
   device_or(otherwise = NextMethod(), {
     check_operands(x)
-    check_operands(x, value)
+    decline_unless(is_named || length(subscripts) > 0)
+    new <- if (is_named) value else subscripts[[length(subscripts)]]
+    if (!is_named) subscripts[[length(subscripts)]] <- NULL
+    if (length(subscripts) == 0) subscripts <- list(everything)
+    check_operands(x, new)
     values <- if (length(subscripts) == 1) {
-      with_vector_part(x, subscripts[[1]], value)
+      with_vector_part(x, subscripts[[1]], new)
     } else {
-      with_array_part(x, subscripts, value)
+      with_array_part(x, subscripts, new)
     }
     dressed(values, others = attributes(x))
   })

@@ -62,14 +62,11 @@ diff.gpu_array <- function(x, lag = 1L, differences = 1L, ...) {
 }
 
 diag_method <- function(x = 1, nrow, ncol, names = TRUE) {
-  if (!missing(nrow) || !missing(ncol)) {
-    call <- match.call()
-    call[[1]] <- base::diag
-    call$x <- as_host(x)
-    return(eval(call, parent.frame()))
-  }
-  device_or(otherwise = base::diag(as_host(x), names = names), {
-    decline_unless(is_flag(names), length(x) > 1, length(dim(x)) %in% c(0, 2))
+  # R's function counts its arguments.
+  given <- mget(base::names(match.call())[-1], environment())
+  is_usual <- missing(nrow) && missing(ncol)
+  device_or(otherwise = do.call(base::diag, as_host(given), quote = TRUE), {
+    decline_unless(is_usual, is_flag(names), length(x) > 1, length(dim(x)) %in% c(0, 2))
     if (is.matrix(x)) diagonal_of(x, names) else diagonal_matrix(x, names)
   })
 }
@@ -87,6 +84,8 @@ diagonal_matrix <- function(x, keeps_names) {
   sides <- rep(length(x), 2)
   row <- walk_sides(x, sides, c(1, 0))
   is_diagonal <- elementwise("same_place", row, walk_sides(x, sides, c(0, 1)))
+  # Not every version of R keeps them.
+  keeps_names <- !is.null(dimnames(base::diag(c(a = 1, b = 2), names = keeps_names)))
   labels <- if (keeps_names && !is.null(names(x))) list(names(x), names(x))
   dressed(elementwise("ifelse", is_diagonal, take(x, row), FALSE), dim = sides, dimnames = labels)
 }

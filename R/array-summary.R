@@ -88,10 +88,10 @@ sd_method <- function(x, na.rm = FALSE) { # nolint: object_name_linter.
 
 which_method <- function(x, arr.ind = FALSE, useNames = TRUE) { # nolint: object_name_linter.
   device_or(otherwise = base::which(x, arr.ind, useNames), {
-    decline_unless(is.logical(x), isFALSE(arr.ind), is_flag(useNames))
+    decline_unless(is.logical(x), isFALSE(arr.ind))
     found <- compact(x, as_indices(counter(x, length(x)), length(x)))
     if (is.null(found)) found <- integer()
-    dressed(found, names = if (useNames && !is.null(names(x))) names(x)[as_host(found)])
+    dressed(found, names = if (!is.null(names(x))) names(x)[as_host(found)])
   })
 }
 

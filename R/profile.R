@@ -45,7 +45,19 @@ profiled_call <- function() {
     call <- sys.call(frame)
     if (isNamespace(environment(sys.function(frame)))) break
   }
-  enc2utf8(deparse(call, nlines = 1))
+  enc2utf8(deparse(without_data(call), nlines = 1))
+}
+
+# R puts whole values in some calls, and to print a device array there would be another download.
+without_data <- function(code) {
+  if (is.call(code)) {
+    return(as.call(lapply(code, without_data)))
+  }
+  if (is.list(code) && !is.pairlist(code) || is_gpu(code) || is.atomic(code) && length(code) > 1) {
+    quote(.)
+  } else {
+    code
+  }
 }
 
 #' @rdname gpu_profile

@@ -170,7 +170,15 @@ SEXP as_gpu(SEXP x, SEXP type) {
   });
 }
 
-SEXP as_host(SEXP x) { return walk(x, vector_to_host); }
+SEXP as_host(SEXP x) {
+  Keep keep;
+  SEXP plain = keep(walk(x, vector_to_host));
+  if (Rf_isVector(plain) == FALSE || Rf_inherits(plain, gpu_class.data()) == FALSE) return plain;
+  // R keeps the class even when it turns the numbers into text or a list.
+  SEXP stripped = keep(in_r([&] { return Rf_shallow_duplicate(plain); }));
+  copy_attributes(stripped, plain);
+  return stripped;
+}
 
 SEXP renew_class(SEXP x) {
   if (!DeviceVector(x)) return as_host(x);

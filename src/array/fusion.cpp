@@ -111,15 +111,15 @@ std::string Fusion::statement(const Node& node, size_t& alarms) const {
     // Hardware keeps NA apart from NaN only in doubles, and libraries need not even then.
     const bool may_lose_na = operation.form[i] == 'N' && kind == letter &&
                              (kind == 'f' || (kind == 'd' && operation.is_costly(node.common)));
-    if (may_lose_na) kept += concat(value, " = keep_na_", kind, "(", value, ", ", name, "); ");
+    if (may_lose_na) kept += concat("if (is_na_", kind, "(", name, ")) ", value, " = NA_", kind, "; ");
   }
   std::string formula(operation.formula(node.common));
   std::replace(formula.begin(), formula.end(), '$', facts(node.common).letter);
-  text += concat(value, " = ", formula, "; ", kept);
+  text += concat(value, " = ", formula, "; ");
   if (warning_of(node) != 0) {
-    text += concat("if (missing_", letter, "(", value, ") && ", known, ") alarms[first_alarm + ",
-                   alarms++, "] = 1; ");
+    kept += concat("if (", known, ") alarms[first_alarm + ", alarms++, "] = 1; ");
   }
+  if (!kept.empty()) text += concat("if (missing_", letter, "(", value, ")) { ", kept, "} ");
   return text + "}";
 }
 

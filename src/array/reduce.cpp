@@ -43,16 +43,16 @@ class Reducer {
           bool reads_across = false)
       : first_(roots[0]),
         // A CPU does best with one work-item to a group, unless neighbours are in different lines.
-        group_wanted_(device().type == "cpu" && !reads_across ? 1 : usual_group_size),
-        run_(device().type == "cpu" ? 16 : 8),
+        group_wanted_(device().type == "cpu" && !reads_across ? 1 : tuned("RGROUP", usual_group_size)),
+        run_(device().type == "cpu" ? 16 : tuned("RUN", 8)),
         fusion(std::move(roots)),
         program(fusion.program(file, group_wanted_,
                                {{std::string(names.at(static_cast<size_t>(reduction))), "1"},
-                                {"ITEMS", concat(fusion.items_at_once())},
-                                {"RUN", concat(run_)}})) {}
+                                {"ITEMS", concat(tuned("ITEMS", fusion.items_at_once()))},
+                                {"RUN", concat(run_)}, {"V", concat(tuned("V", 0))}})) {}
 
   const Device& device() const { return first_->context->device(); }
-  size_t groups_wanted() const { return groups_per_unit * std::max(device().compute_units, 1U); }
+  size_t groups_wanted() const { return tuned("GPU_", groups_per_unit) * std::max(device().compute_units, 1U); }
   size_t tile() const { return program.group() * run_; }
 
   Array new_states(size_t count) const {
@@ -63,8 +63,8 @@ class Reducer {
   void reduce(Lines lines, const Array& out, uint32_t mode, bool in_one_part = false) {
     Array earlier;
     for (uint64_t n = first_->length;; n = lines.count * lines.length) {
-      const size_t along = lanes_along(lines);
-      const size_t blocks = divide_up(lines.count, program.group() / along);
+      const auto [along, across] = share_group(lines);
+      const size_t blocks = divide_up(lines.count, across);
       const size_t wanted =
           in_one_part || earlier ? 1 : std::max<size_t>(groups_wanted() / blocks, 1);
       const size_t turns = std::clamp(divide_up(lines.length, along * wanted), least_turns,
@@ -73,13 +73,11 @@ class Reducer {
       const size_t parts = divide_up(lines.length, span);
       const Array result = parts == 1 ? out : new_states(parts * lines.count);
       const uint32_t now = (parts == 1 ? mode : 0) | (earlier ? uint32_t{reads_states} : 0);
-      uint32_t shift = 0;
-      while ((size_t{1} << shift) < along) ++shift;
       program.launch(
           "reduce",
           fusion.arguments({pass(earlier ? earlier : result), pass(result), pass(result), pass(n),
                             pass(lines.count), pass(lines.length), pass(lines.line_stride),
-                            pass(lines.stride), pass(span), pass(shift), pass(now)}),
+                            pass(lines.stride), pass(span), pass(along), pass(across), pass(now)}),
           blocks * parts, program.group() * turns * fusion.work());
       if (parts == 1) return;
       earlier = result;
@@ -88,16 +86,18 @@ class Reducer {
   }
 
  private:
-  // How many of a group's work-items share a line.
-  size_t lanes_along(const Lines& lines) const {
+  // How many of a group's work-items share a line, and how many lines it takes.
+  std::pair<uint32_t, uint32_t> share_group(const Lines& lines) const {
     const size_t group = program.group();
     if (lines.stride == 1) {
       const size_t turns = lines.count == 1 ? 1 : least_turns;
-      return std::min(group, power_of_two_below(lines.length / turns));
+      const size_t along = std::min(group, power_of_two_below(lines.length / turns));
+      return {along, group / along};
     }
-    // The rest go across the lines, where 32 in a row read whole cache lines.
-    const size_t across = lines.length < group ? group : device().type == "cpu" ? group : 32;
-    return group / std::min({group, across, power_of_two_below(2 * lines.count - 1)});
+    // 32 lines in a row are whole cache lines, and so are all the lines if there are few.
+    const bool is_wide = lines.length < group || device().type == "cpu" || lines.count < 64;
+    const size_t across = std::min<size_t>({group, is_wide ? group : tuned("ACROSS", 32), lines.count});
+    return {group / across, across};
   }
 
   Expression first_;

@@ -74,10 +74,14 @@ test_that("lengths and attributes follow R's rules", {
     -(m > 0), !(m > 0), abs(m), is.na(m), pmax(m, 300L), pmin(3L, x), ifelse(m > 9L, x, 0L)
   )
   expect_like_r(
-    inputs, x + none, m + t(m), m + 1:1000, one + x, x + "a", x + NULL, x + list(1), x + ts(1:602),
-    pmin(x, three), x + factor("a") == 1,
+    inputs, x + none, m + t(m), m + 1:1000, one + x, x + "a", x + NULL, x + list(1),
+    pmin(x, three),
     may_read = TRUE
   )
+  # Before R 4.3, no class can give way to another's operators.
+  if (getRversion() >= "4.3") {
+    expect_like_r(inputs, x + ts(1:602), day + three, three * data.frame(a = 1:3), may_read = TRUE)
+  }
 })
 
 test_that("ifelse() takes its type from the branches that it uses, and needs no others", {

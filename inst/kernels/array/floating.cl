@@ -5,10 +5,6 @@
 
 INLINE int F(is_nan_)(T a) { return isnan(a) && !F(is_na_)(a); }
 
-INLINE T F(keep_na_)(T result, T operand) {
-  return isnan(result) && F(is_na_)(operand) ? F(NA_) : result;
-}
-
 INLINE int F(is_pole_)(T a) { return a <= 0 && a == floor(a); }
 
 // Unlike C, R gives 0 no sign, and has no power of a negative number by an infinite one.
@@ -22,7 +18,9 @@ INLINE T F(power_)(T a, T b) {
 
 INLINE T F(modulo_)(T a, T b) {
   const T rest = fmod(a, b);
-  return rest == 0 ? 0 : (rest < 0) != (b < 0) ? rest + b : rest;
+  if (rest != 0 && (rest < 0) == (b < 0)) return rest;
+  // A remainder that not even R's long double can tell from the divisor is 0.
+  return rest == 0 || (fabs(rest) < fabs(b) * 0x1p-65f && fabs(b) <= 0x1p63f) ? 0 : rest + b;
 }
 
 INLINE T F(quotient_)(T a, T b) {
@@ -60,7 +58,10 @@ INLINE T F(round_to_)(T a, T digits) {
 INLINE T F(signif_to_)(T a, T digits) {
   if (!isfinite(a) || a == 0) return a;
   const int places = (int)digits - 1 - (int)floor(log10(fabs(a)));
-  if (places <= 0) return rint(a / F(ten_to_)(-places)) * F(ten_to_)(-places);
+  if (places <= 0) {
+    const T unit = F(ten_to_)(-places), nearest = rint(a / unit) * unit;
+    return isinf(nearest) ? trunc(a / unit) * unit : nearest;
+  }
   // Near the smallest numbers, one power of ten would overflow.
   const int first = min(places, F(DECADES_));
   const T scale = F(ten_to_)(first), rest = F(ten_to_)(places - first);

@@ -1,8 +1,8 @@
 // Reduces each of `lines` lines of a fused expression. Value k of line j, for k below `length`, is
 // at place j * line_stride + k * stride; the last line ends at place n if it is short.
 //
-// A group takes `span` values from each of GROUP >> shift lines, with 1 << shift work-items to a
-// line. Neighbouring work-items read neighbouring places. A line longer than `span` leaves a State
+// A group takes `span` values from each of `across` lines, with `along` work-items to a line.
+// Neighbouring work-items read neighbouring places. A line longer than `span` leaves a State
 // for each part, at states[part * lines + line], which a further launch reduces as `earlier`.
 // The order of merging depends on the sizes alone, so a sum is the same on every run.
 #include "states.cl"
@@ -15,16 +15,17 @@
 
 kernel void reduce(INPUTS global const State *restrict earlier, global State *restrict states,
                    global value_t *restrict values, ulong n, ulong lines, ulong length,
-                   ulong line_stride, ulong stride, ulong span, uint shift, uint mode) {
+                   ulong line_stride, ulong stride, ulong span, uint along, uint across,
+                   uint mode) {
   local State cells[GROUP];
-  const uint id = get_local_id(0), along = 1u << shift, across = GROUP >> shift;
+  const uint id = get_local_id(0);
   const unsigned_x group = get_global_id(0) / GROUP;
   const unsigned_x blocks = ((unsigned_x)lines + across - 1) / across;
   const int is_contiguous = stride == 1;
   const uint lane = is_contiguous ? id % along : id / across;
   const type_x line = group % blocks * across + (is_contiguous ? id / along : id % across);
   const type_x part = group / blocks, base = line * (type_x)line_stride, step = (type_x)stride;
-  type_x end = line < (type_x)lines ? min((type_x)length, (part + 1) * (type_x)span) : 0;
+  type_x end = line < (type_x)lines && lane < along ? min((type_x)length, (part + 1) * (type_x)span) : 0;
   if (is_contiguous) end = min(end, (type_x)n - base);
 
   State mine = nothing();
@@ -47,10 +48,11 @@ kernel void reduce(INPUTS global const State *restrict earlier, global State *re
     }
   }
 
-  for (uint rest = along / 2; rest > 0; rest /= 2) {
-    if (lane >= rest && lane < 2 * rest) cells[id] = mine;
+  for (uint left = along; left > 1; left = (left + 1) / 2) {
+    const uint half_way = (left + 1) / 2;
+    if (lane >= half_way && lane < left) cells[id] = mine;
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (lane < rest) mine = merge(mine, cells[id + rest * (is_contiguous ? 1 : across)]);
+    if (lane + half_way < left) mine = merge(mine, cells[id + half_way * (is_contiguous ? 1 : across)]);
   }
   if (lane != 0 || line >= (type_x)lines) return;
   if (mode & WRITES_VALUES) {

@@ -4,10 +4,17 @@
 //
 // A tile is read in interleaved order into local memory, where each work-item takes RUN values in
 // a row. With T1 defined the last kernel is `compact`; otherwise it is `cumulate`.
+#if V & 4
+#define IS_SCAN
+#endif
 #include "reduce.cl"
 
 #define TILE (GROUP * RUN)
+#if V & 2
+#define RAKE 8
+#else
 #define RAKE (GROUP < 16 ? GROUP : 16)
+#endif
 #define RAKES (GROUP / RAKE)
 // One gap in every 16 spreads the runs over the banks of local memory.
 #define PADDED(place) ((place) + (place) / 16)
@@ -60,10 +67,21 @@ kernel void cumulate(INPUTS global value_t *restrict out, global const State *re
   const int id = get_local_id(0);
   const type_x group = get_global_id(0) / GROUP, end = min((type_x)n, (group + 1) * (type_x)chunk);
   State carried = before[group];
+#if V & 1
+  value_t next[RUN];
+#pragma unroll
+  for (int k = 0; k < RUN; ++k) next[k] = load(PASS min(group * (type_x)chunk + k * GROUP + id, end - 1)).v0;
+#endif
   for (type_x start = group * (type_x)chunk; start < end; start += TILE) {
+#pragma unroll
     for (int k = 0; k < RUN; ++k) {
       const int at = k * GROUP + id;
+#if V & 1
+      tile[PADDED(at)] = next[k];
+      next[k] = load(PASS min(start + TILE + at, end - 1)).v0;
+#else
       tile[PADDED(at)] = load(PASS min(start + at, end - 1)).v0;
+#endif
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     State mine = nothing(), all;

@@ -22,6 +22,9 @@ typedef struct {
 #define SAW_NA 2
 
 INLINE State state(total_t a, total_t b, long n, int flags) {
+#ifdef IS_SCAN
+  n = flags = 0;
+#endif
   const State made = {a, b, n, flags};
   return made;
 }
@@ -85,6 +88,9 @@ INLINE total_t outcome(State x, int second) { return x.a; }
 #endif
 
 INLINE State with_value(State x, value_t value, long place) {
+#ifdef IS_SCAN
+  return merge(x, known(value, place));
+#endif
   if (!OF(missing_, T0)(value)) return merge(x, known(value, place));
   x.flags |= OF(is_na_, T0)(value) ? SAW_NA : SAW_NAN;
   return x;
