@@ -8,9 +8,9 @@
 namespace anygpu {
 namespace {
 
-// Each of these takes at most 16 KB of local memory.
-constexpr size_t max_bins = 4096;
-constexpr size_t max_found = 2048;
+// Each kernel keeps under 16 KB of local memory, since Mesa counts it twice.
+constexpr size_t max_bins = 2048;
+constexpr size_t max_found = 1024;
 // The values in the windows are copied out once they are at most one in this many.
 constexpr size_t shrinkage = 16;
 
