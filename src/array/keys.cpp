@@ -6,7 +6,7 @@ namespace anygpu {
 namespace {
 
 // Mesa's CPU driver ends a work-item's loops after 65535 turns in all, and was seen to count one
-// turn as three.
+// turn as two.
 constexpr size_t max_turns = 16000;
 
 // With sort.cl's other arrays, a tile of this many doubles for each work-item just fits in 32 KB.

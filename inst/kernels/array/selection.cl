@@ -7,10 +7,10 @@
 // As in selection.cpp.
 typedef struct {
   uint windows;
-  uint inside;               // how many values are in them
-  ulong keys[MAX_WINDOWS];   // for each target, the least key of its window
-  uint ranks[MAX_WINDOWS];   // for each target, its rank among the values inside
-  ulong starts[MAX_WINDOWS]; // each window's least key, in order. Its greatest is `span` more
+  uint inside;                // how many values are in them
+  ulong keys[MAX_WINDOWS];    // for each target, the least key of its window
+  uint ranks[MAX_WINDOWS];    // for each target, its rank among the values inside
+  ulong starts[MAX_WINDOWS];  // each window's least key, in order. Its greatest is `span` more
 } Search;
 
 // The list is padded to a power of two, `room`, with copies of its last entry.
@@ -74,8 +74,11 @@ kernel void narrow_windows(global Search *search, global uint *counts, uint targ
   barrier(CLK_LOCAL_MEM_FENCE);
   for (uint target = me; target < targets; target += GROUP) {
     uint rank = search->ranks[target], bin = 0;
-    for (; rank >= blocks[bin / BLOCK]; bin += BLOCK) rank -= blocks[bin / BLOCK];
-    for (; rank >= bins[bin]; ++bin) rank -= bins[bin];
+    // Mesa's CPU driver runs idle lanes through a loop too, so it can't rely on the data to end.
+    for (; bin < MAX_BINS - BLOCK && rank >= blocks[bin / BLOCK]; bin += BLOCK) {
+      rank -= blocks[bin / BLOCK];
+    }
+    for (; (bin + 1) % BLOCK != 0 && rank >= bins[bin]; ++bin) rank -= bins[bin];
     keys[target] = search->keys[target] + ((ulong)(bin % (1u << digit_bits)) << shift);
     ranks[target] = rank;
     sizes[target] = bins[bin];
