@@ -8,6 +8,7 @@ namespace {
 // 16 KB of local memory.
 constexpr size_t local_bins = 4096;
 
+// A set's sum then adds at most 62 nodes of each level, and the tree has a node for 31 values.
 constexpr uint32_t fan_bits = 5;
 // A value that is read out of order costs a whole line of the cache.
 constexpr size_t scattered_bytes = 64;

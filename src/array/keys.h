@@ -36,7 +36,7 @@ class KeyAlgorithm : public Algorithm {
   size_t compute_units_;
 };
 
-// As in census.cl.
+// As in census.cl. Levels are explained in keys.cl.
 struct Census {
   int64_t least;
   int64_t greatest;
