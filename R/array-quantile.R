@@ -8,7 +8,9 @@ order_statistics <- function(x) {
     distinct <- sort(unique(as.double(ranks)))
     values <- .Call(C_select_array, x, survey, distinct)
     # There are too many to select.
-    if (is.null(values)) values <- as_host(dressed(sort_stably(x, indices = FALSE)$values)[distinct])
+    if (is.null(values)) {
+      values <- as_host(dressed(sort_stably(x, indices = FALSE)$values)[distinct])
+    }
     as.vector(values, typeof(x))[match(ranks, distinct)]
   }
   list(present = length(x) - survey[[1]], missing = survey[[1]], at = at)
@@ -57,7 +59,8 @@ quantiles_of <- function(found, probs, type) {
   high <- ends[, 2]
   # Only type 7 turns integers into doubles even where it mixes none.
   if (type == 7) low <- as.double(low)
-  if (all(low == high)) low else ifelse(low == high, low, (1 - spot$share) * low + spot$share * high)
+  mixed <- (1 - spot$share) * low + spot$share * high
+  ifelse(low == high, low, mixed)
 }
 
 # A quantile's spot is a `rank`, and the `share` of the way from it to the next. The definitions are

@@ -25,7 +25,7 @@ Sorted sort_stably(const Array& x, const SortRequest& request);
 
 enum class Ties : uint8_t { average, first, last, max, min };
 
-// Doubles for Ties::average, and otherwise integers. With Missing::dropped, a missing value's is NA.
+// Doubles for Ties::average, and otherwise integers. Missing::dropped gives those values NA.
 Array ranks_of(const Array& x, Ties ties, Missing missing);
 
 }  // namespace anygpu

@@ -22,23 +22,11 @@ sorting_inputs <- function(n) {
   inputs[names(inputs) != "double" | gpu_device()$double]
 }
 
-# `f` gives on the device what it gives in R, to the sign of each zero unless there is a `tolerance`,
-# and downloads at most `most_down` bytes.
-expect_same_result <- function(f, x, type = NULL, most_down = 2048, tolerance = NULL) {
-  on_device <- as_gpu(x, type)
-  expect_lte(counting(result <- f(on_device))$bytes_down, most_down)
-  if (is.null(tolerance)) {
-    expect_true(identical(as_host(result), f(x), num.eq = FALSE), label = deparse1(body(f)))
-  } else {
-    expect_equal(as_host(result), f(x), tolerance = tolerance)
-  }
-}
-
-# Calls `check(x, type)` on the inputs of each length.
+# Calls `check(list(x = ), type)` on the inputs of each length.
 for_sorting_inputs <- function(lengths, check) {
   withr::local_seed(1)
   for (n in lengths) {
     inputs <- sorting_inputs(n)
-    for (i in seq_along(inputs)) check(inputs[[i]], names(inputs)[i])
+    for (i in seq_along(inputs)) check(list(x = inputs[[i]]), names(inputs)[i])
   }
 }

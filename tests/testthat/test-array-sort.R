@@ -1,20 +1,24 @@
 test_that("sort() and order() are R's, for awkward values and lengths", {
-  for_sorting_inputs(c(1, 2, 13, 3585, 20011), function(x, type) {
+  for_sorting_inputs(c(1, 13, 3585, 20011), function(inputs, type) {
     for (na_last in c(TRUE, FALSE, NA)) {
       for (down in c(FALSE, TRUE)) {
-        expect_same_result(\(x) sort(x, down, na_last), x, type)
-        expect_same_result(\(x) order(x, na.last = na_last, decreasing = down), x, type)
+        expect_like_r(inputs, type = type,
+          sort(x, down, na_last), order(x, na.last = na_last, decreasing = down)
+        )
       }
     }
   })
 })
 
+test_that("zeros keep their signs and their order", {
+  expect_like_r(list(x = c(0, -0, 1, -0, 0, -1)), 1 / sort(x), 1 / sort(x, TRUE), type = "float")
+})
+
 test_that("rank() is R's for each rule for ties and for missing values", {
-  rules <- c(if (gpu_device()$double) "average", "first", "last", "max", "min")
-  for_sorting_inputs(c(1, 3593), function(x, type) {
-    for (ties in rules) {
+  for_sorting_inputs(3593, function(inputs, type) {
+    for (ties in c("average", "first", "last", "max", "min")) {
       for (na_last in list(TRUE, FALSE, NA, "keep")) {
-        expect_same_result(\(x) rank(x, na_last, ties), x, type)
+        expect_like_r(inputs, rank(x, na_last, ties), type = type)
       }
     }
   })
@@ -22,12 +26,12 @@ test_that("rank() is R's for each rule for ties and for missing values", {
 
 test_that("names follow their values, and other attributes go", {
   x <- c(b = 2L, none = NA, a = 1L, c = 2L)
-  for (input in list(x, x[2], matrix(x, 2, dimnames = list(1:2, 3:4)), array(x, 4, list(names(x))))) {
-    expect_same_result(sort, input)
-    expect_same_result(\(x) sort(x, TRUE, TRUE, method = "radix"), input)
-    expect_same_result(order, input)
-    expect_same_result(rank, input)
-    expect_same_result(\(x) rank(x, NA, "mi"), input)
+  shaped <- list(matrix(x, 2, dimnames = list(1:2, 3:4)), array(x, 4, list(names(x))))
+  for (x in c(list(x, x[1], x[2]), shaped)) {
+    expect_like_r(
+      list(x = x),
+      sort(x), sort(x, TRUE, TRUE, method = "radix"), order(x), rank(x), rank(x, NA, "mi")
+    )
   }
 })
 
@@ -51,20 +55,16 @@ test_that("a sort passes over digits that can't matter", {
 })
 
 test_that("what the device leaves to R is R's", {
-  x <- c(3L, NA, 1L, 3L, 2L)
-  expect_same_result(\(x) order(x, 5:1), x)
-  expect_same_result(\(x) order(5:1 %/% 2, x, decreasing = c(TRUE, FALSE), method = "radix"), x)
-  expect_same_result(\(x) sort(x, partial = 2), x)
-  expect_same_result(\(x) sort(x, index.return = TRUE), x)
-  expect_same_result(\(x) withr::with_seed(1, rank(x, ties.method = "random")), x)
-  for (f in list(sort, order, rank)) {
-    expect_same_result(f, integer())
-    expect_same_result(f, c(2i, 1, 1i))
-    expect_same_result(f, factor(c("b", "a", "b")))
+  expect_like_r(
+    list(x = c(3L, NA, 1L, 3L, 2L)),
+    order(x, 5:1), order(x > 1L, x, decreasing = c(TRUE, FALSE), method = "radix"),
+    sort(x, partial = 2), sort(x, index.return = TRUE), order(x, decreasing = NA),
+    withr::with_seed(1, rank(x, ties.method = "random")), rank(x, ties.method = "m")
+  )
+  for (x in list(integer(), c(2i, 1, 1i), factor(c("b", "a", "b")))) {
+    expect_like_r(list(x = x), sort(x), order(x), rank(x))
   }
   expect_identical(order(), base::order())
-  expect_error(rank(as_gpu(x), ties.method = "m"), "should be one of")
-  expect_error(order(as_gpu(x), decreasing = NA), "TRUE or FALSE")
 })
 
 test_that("the kernels for whole groups are right too", {

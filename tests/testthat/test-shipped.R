@@ -50,26 +50,6 @@ trials <- list(
       expect_equal(as_host(steps(x)), steps(as_host(x)))
     }
   },
-  grouping = function() {
-    group <- 1:1031 %% 3L + 1L
-    expect_identical(as_host(tabulate(as_gpu(group))), tabulate(group))
-    for (type in c("int", reals())) {
-      expect_equal(as_host(rowsum(as_gpu(1:1031, type), group)), rowsum(1:1031, group))
-    }
-  },
-  selection = function() {
-    x <- (1:4099 * 1031L) %% 8209L
-    expect_identical(quantile(as_gpu(x), c(0.1, 0.5)), quantile(x, c(0.1, 0.5)))
-  },
-  sort = function() {
-    # Past one tile; and so few, so far apart, that runs are settled.
-    for (x in list(c(1:3592 %% 7L, NA), c(2000000000L, 5:1, -2000000000L))) {
-      expect_identical(as_host(rank(as_gpu(x), ties.method = "min")), rank(x, ties.method = "min"))
-    }
-    for (real in reals()) {
-      expect_identical(as_host(sort(as_gpu(c(2, NA, -1, 0.5), real))), c(-1, 0.5, 2))
-    }
-  },
   density = function() {
     density <- gpu_kernel(file = "demo/density.cl", package = "anygpu")
     longitude <- seq(-180, 180, length.out = 263)
@@ -86,6 +66,29 @@ trials <- list(
     }
   }
 )
+
+trials$grouping <- function() {
+  group <- 1:1031 %% 3L + 1L
+  expect_identical(as_host(tabulate(as_gpu(group))), tabulate(group))
+  for (type in c("int", reals())) {
+    expect_equal(as_host(rowsum(as_gpu(1:1031, type), group)), rowsum(1:1031, group))
+  }
+}
+
+trials$selection <- function() {
+  x <- (1:4099 * 1031L) %% 8209L
+  expect_identical(quantile(as_gpu(x), c(0.1, 0.5)), quantile(x, c(0.1, 0.5)))
+}
+
+trials$sort <- function() {
+  # Past one tile; and so few, so far apart, that runs are settled.
+  for (x in list(c(1:3592 %% 7L, NA), c(2000000000L, 5:1, -2000000000L))) {
+    expect_identical(as_host(rank(as_gpu(x), ties.method = "min")), rank(x, ties.method = "min"))
+  }
+  for (real in reals()) {
+    expect_identical(as_host(sort(as_gpu(c(2, NA, -1, 0.5), real))), c(-1, 0.5, 2))
+  }
+}
 
 test_that("each kernel of anygpu's own is launched, and is right", {
   expect_all_launched(system.file("kernels", package = "anygpu"), for (trial in trials) trial())

@@ -26,7 +26,9 @@ static inline Sum add(Sum a, Sum b) {
   return (Sum)(sum, a.y + b.y + ((a.x - (sum - from_b)) + (b.x - from_b)));
 }
 
-static inline VALUE value_of(Sum sum) { return isfinite(sum.y) && sum.y != 0 ? sum.x + sum.y : sum.x; }
+static inline VALUE value_of(Sum sum) {
+  return isfinite(sum.y) && sum.y != 0 ? sum.x + sum.y : sum.x;
+}
 #else
 // R gives NA if the running sum ever overflows. So this has the sum, the least and greatest that it
 // has been, and whether it met NA.
@@ -76,14 +78,15 @@ kernel void sum_level(global Sum *tree, uint nodes, global const VALUE *values,
   const uint node = get_global_id(0) - column * width;
   if (column >= columns) return;
   tree += column * nodes;
-  tree[level_start(rows, level) + node] = add_nodes(
-      (Sum)(0), tree, values + column * rows, places, rows, drops_missing, level - 1, node * FAN, FAN);
+  values += column * rows;
+  tree[level_start(rows, level) + node] =
+      add_nodes((Sum)(0), tree, values, places, rows, drops_missing, level - 1, node * FAN, FAN);
 }
 
 // One work-item for each set in each column. `starts` has where in `places` each begins, from 1.
-kernel void sum_sets(global VALUE *out, global const uint *starts, uint sets, global const Sum *tree,
-                     uint nodes, global const VALUE *values, global const uint *places, uint rows,
-                     uint columns, uint drops_missing) {
+kernel void sum_sets(global VALUE *out, global const uint *starts, uint sets,
+                     global const Sum *tree, uint nodes, global const VALUE *values,
+                     global const uint *places, uint rows, uint columns, uint drops_missing) {
   const size_t column = get_global_id(0) / sets;
   const uint set = get_global_id(0) - column * sets;
   if (column >= columns) return;
