@@ -81,10 +81,9 @@ SEXP operate_on_two(SEXP name, SEXP x, SEXP y) {
       for (SEXP operand : {y, x}) {
         if (XLENGTH(operand) == length) Rf_copyMostAttrib(operand, result);
       }
-      Rf_setAttrib(result, R_ClassSymbol, R_NilValue);
     }
     copy_shape(result, {x, y});
-    mark_as_gpu(result);
+    set_gpu_class(result);
     if (length % XLENGTH(x) != 0 || length % XLENGTH(y) != 0) due_warnings |= uneven_recycling;
     return result;
   });

@@ -124,7 +124,10 @@ void copy_attributes(SEXP to, SEXP from) {
 }
 
 void mark_as_gpu(SEXP x) {
-  if (Rf_isObject(x) == TRUE) return;
+  if (Rf_isObject(x) == FALSE) set_gpu_class(x);
+}
+
+void set_gpu_class(SEXP x) {
   Rf_setAttrib(x, R_ClassSymbol, class_for(TYPEOF(x), Rf_length(Rf_getAttrib(x, R_DimSymbol))));
 }
 

@@ -9,6 +9,8 @@ namespace anygpu {
 void copy_attributes(SEXP to, SEXP from);
 // Gives a device array its class, unless it has one of its own.
 void mark_as_gpu(SEXP x);
+// The same, in place of any that it has.
+void set_gpu_class(SEXP x);
 
 // Whether it has no class, or just the one that mark_as_gpu() gives.
 bool is_bare(SEXP x);

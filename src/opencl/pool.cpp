@@ -12,7 +12,7 @@ namespace {
 constexpr size_t least_capacity = 256;
 // Garbage may reach the larger of these and what survived the last collection.
 constexpr size_t spare_blocks = 4096;
-constexpr size_t spare_share_of_device = 8;
+constexpr size_t spare_share_of_device = 32;
 // Other programs need the card too.
 constexpr size_t pooled_share_of_device = 4;
 
