@@ -25,7 +25,10 @@ collect_garbage <- function(full) gc(verbose = FALSE, full = full)
 
 # Whether the user has interrupted, or a time limit has passed. If so, release_interrupt() follows.
 hold_interrupt <- function() {
-  the$held <- tryCatch(.Call(C_allow_interrupt), interrupt = identity, error = identity)
+  the$held <- tryCatch(
+    allowInterrupts(.Call(C_allow_interrupt)),
+    interrupt = identity, error = identity
+  )
   !is.null(the$held)
 }
 

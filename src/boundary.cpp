@@ -1,7 +1,10 @@
 #include "boundary.h"
 
+#include <R_ext/GraphicsEngine.h>  // declares R_interrupts_suspended
+
 #include <array>
 #include <cstring>
+#include <utility>
 
 namespace anygpu {
 namespace {
@@ -20,6 +23,7 @@ SEXP package_call(const char* function, std::initializer_list<SEXP> arguments) {
 }
 
 SEXP package_namespace = nullptr;
+bool caller_suspends = false;
 
 SEXP evaluate_in_package(SEXP call) {
   SEXP result = Rf_eval(PROTECT(call), package_namespace);
@@ -34,6 +38,16 @@ SEXP abort_call(Fault fault, const std::string& message) {
 }
 
 }  // namespace
+
+Suspension::Suspension() : outer_(std::exchange(caller_suspends, set(true))) {}
+
+Suspension::~Suspension() { set(std::exchange(caller_suspends, outer_)); }
+
+bool Suspension::is_callers() { return caller_suspends; }
+
+bool Suspension::set(bool suspended) {
+  return std::exchange(R_interrupts_suspended, suspended ? TRUE : FALSE) != FALSE;
+}
 
 void set_package_namespace(SEXP environment) { R_PreserveObject(package_namespace = environment); }
 

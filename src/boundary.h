@@ -9,13 +9,34 @@
 
 namespace anygpu {
 
+// R acts on a pending interrupt at any allocation, by a jump. So while one of these lives,
+// interrupts wait, except inside in_r(), where they are as they were before it.
+class Suspension {
+ public:
+  Suspension();
+  ~Suspension();
+  Suspension(const Suspension&) = delete;
+  Suspension& operator=(const Suspension&) = delete;
+
+  // Whether they were suspended already when the newest one began.
+  static bool is_callers();
+  // Has R hold interrupts back, or not, and gives the former setting.
+  static bool set(bool suspended);
+
+ private:
+  bool outer_;
+};
+
 // Runs R API calls that may jump; a jump leaves as an exception. The result is not protected.
 template <class Code>
 SEXP in_r(Code code) {
   // The result goes round unwindProtect(), which would leave it counted as shared for ever.
   SEXP result = R_NilValue;
   Rcpp::unwindProtect([&] {
+    // After a jump, R itself puts this back.
+    const bool suspended = Suspension::set(Suspension::is_callers());
     result = code();
+    Suspension::set(suspended);
     return R_NilValue;
   });
   return result;
@@ -37,10 +58,13 @@ SEXP caught_failure();
 template <class Body>
 auto guard(Body body) {
   SEXP failure = R_NilValue;
-  try {
-    return body();
-  } catch (...) {
-    failure = caught_failure();
+  {
+    const Suspension suspension;
+    try {
+      return body();
+    } catch (...) {
+      failure = caught_failure();
+    }
   }
   raise(failure);
 }

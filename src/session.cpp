@@ -65,8 +65,10 @@ class Session : public Embedder {
   // condition is caught here, and signalled again once the call has unwound.
   void check_interrupt() override {
     constexpr double least_interval = 0.02;
-    if (seconds_now() < last_check_ + least_interval) return;
+    if (Suspension::is_callers() || seconds_now() < last_check_ + least_interval) return;
     last_check_ = seconds_now();
+    // With a second one, they stay suspended in R too, until hold_interrupt() has its handlers.
+    const Suspension suspension;
     if (Rf_asLogical(call_r("hold_interrupt")) == TRUE) throw HeldInterrupt();
   }
 

@@ -61,6 +61,41 @@ test_that("no buffer is freed while the device works, since NVIDIA's driver woul
   expect_identical(found, list(TRUE, 0, 2L, TRUE))
 })
 
+test_that("an interrupt that meets a garbage collection leaks no buffer", {
+  found <- on_machine(one_card, function() {
+    # R checks for interrupts after each collection.
+    upload <- compiler::cmpfun(function() {
+      gctorture(TRUE)
+      on.exit(gctorture(FALSE))
+      as_gpu(seq_len(2e7))
+    })
+    as_gpu(1)
+    standin("interrupt:EnqueueWriteBuffer" = 1)
+    caught <- tryCatch(upload(), interrupt = \(condition) TRUE)
+    gc()
+    list(caught, gpu_stats()[["buffers"]])
+  })
+  expect_identical(found, list(TRUE, 0))
+})
+
+test_that("R code that a kernel's call runs can be interrupted, unless the caller says not", {
+  skip_on_os("windows")
+  run <- in_new_process(increment, f = function(add) {
+    went_on <- function() {
+      tools::pskill(Sys.getpid(), tools::SIGINT)
+      for (i in 1:1e5) identity(i)
+      reached <<- TRUE
+      1L
+    }
+    reaches <- function(code) {
+      reached <<- FALSE
+      tryCatch(list(code, repeat Sys.sleep(0.01)), interrupt = \(condition) reached)
+    }
+    c(reaches(add(went_on())), reaches(suspendInterrupts(add(went_on()))))
+  })
+  expect_identical(run$value, c(FALSE, TRUE))
+})
+
 test_that("a time limit ends a wait with R's own error", {
   found <- on_machine(one_card, function() {
     x <- as_gpu(1)
