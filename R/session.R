@@ -23,20 +23,7 @@ scratch_folder <- function() system_path(tempdir(check = TRUE))
 
 collect_garbage <- function(full) gc(verbose = FALSE, full = full)
 
-# Whether the user has interrupted, or a time limit has passed. If so, release_interrupt() follows.
-hold_interrupt <- function() {
-  the$held <- tryCatch(
-    allowInterrupts(.Call(C_allow_interrupt)),
-    interrupt = identity, error = identity
-  )
-  !is.null(the$held)
-}
-
-release_interrupt <- function() {
-  if (inherits(the$held, "error")) stop(the$held)
-  signalCondition(the$held)
-  invokeRestart("abort")
-}
+release_interrupt <- function() .Call(C_allow_interrupt)
 
 # Drivers read these variables when they load, and would otherwise break CRAN's rules.
 prepare_drivers <- function() {

@@ -1,5 +1,7 @@
 #include "session.h"
 
+#include <R_ext/GraphicsEngine.h>  // Rf_onintr()
+
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
@@ -27,6 +29,26 @@ double positive_option(SEXP name, const char* meaning) {
 bool cores_are_limited() {
   const char* limit = std::getenv("_R_CHECK_LIMIT_CORES_");
   return limit != nullptr && *limit != '\0' && !one_of(limit, "false FALSE");
+}
+
+// An interrupt, or the error of a time limit, between check_interrupt() and allow_interrupt().
+SEXP held_condition = nullptr;
+
+// NULL if R has none. It uses no R code of ours, since arrays are still read after an unload.
+SEXP catch_interrupt() {
+  SEXP classes = PROTECT(Rf_allocVector(STRSXP, 2));
+  SET_STRING_ELT(classes, 0, Rf_mkChar("interrupt"));
+  SET_STRING_ELT(classes, 1, Rf_mkChar("error"));
+  const auto check = [](void*) {
+    Suspension::set(false);
+    R_CheckUserInterrupt();
+    Suspension::set(true);
+    return R_NilValue;
+  };
+  const auto give = [](SEXP condition, void*) { return condition; };
+  SEXP caught = R_tryCatch(check, nullptr, classes, give, nullptr, nullptr, nullptr);
+  UNPROTECT(1);
+  return caught;
 }
 
 class Session : public Embedder {
@@ -67,9 +89,13 @@ class Session : public Embedder {
     constexpr double least_interval = 0.02;
     if (Suspension::is_callers() || seconds_now() < last_check_ + least_interval) return;
     last_check_ = seconds_now();
-    // With a second one, they stay suspended in R too, until hold_interrupt() has its handlers.
+    // With a second one, they stay suspended in R too, until catch_interrupt() has its handlers.
     const Suspension suspension;
-    if (Rf_asLogical(call_r("hold_interrupt")) == TRUE) throw HeldInterrupt();
+    SEXP caught = in_r(catch_interrupt);
+    if (caught == R_NilValue) return;
+    if (held_condition != nullptr) R_ReleaseObject(held_condition);
+    R_PreserveObject(held_condition = caught);
+    throw HeldInterrupt();
   }
 
   void print(std::string_view text) override {
@@ -129,10 +155,13 @@ SEXP finish_work() {
 }
 
 SEXP allow_interrupt() {
-  return in_r([] {
-    R_CheckUserInterrupt();
+  if (Rf_inherits(held_condition, "error") == TRUE) call_r("stop", {held_condition});
+  // Only R's own routine runs options(error =) and options(interrupt =), and ends a script.
+  in_r([] {
+    Rf_onintr();
     return R_NilValue;
   });
+  fail(Fault::unsupported, "An operation that was interrupted can't be resumed. Call it again.");
 }
 
 void settle_drivers_at_exit() {

@@ -18,7 +18,7 @@ SEXP selected_device();
 // Whether CRAN's limit of two cores is in force.
 SEXP has_core_limit();
 SEXP finish_work();
-// Lets R act on an interrupt or a time limit.
+// Lets R act on the interrupt or time limit that was held. It never returns.
 SEXP allow_interrupt();
 
 void settle_drivers_at_exit();

@@ -96,6 +96,31 @@ test_that("R code that a kernel's call runs can be interrupted, unless the calle
   expect_identical(run$value, c(FALSE, TRUE))
 })
 
+test_that("an interrupt runs R's options for it, and a handler that resumes gets a clear error", {
+  found <- on_machine(one_card, function() {
+    x <- as_gpu(1)
+    read <- function() {
+      standin("hold:GetEventInfo" = 1, "interrupt:GetEventInfo" = 1)
+      on.exit(standin("hold:GetEventInfo" = 0))
+      as_host(x)
+    }
+    refusal <- tryCatch(
+      withCallingHandlers(read(), interrupt = \(condition) invokeRestart("resume")),
+      anygpu_error_unsupported = conditionMessage
+    )
+    # callr's handlers would take the interrupt first, and R runs a finalizer with none.
+    heard <- FALSE
+    reg.finalizer(new.env(), function(dead) {
+      options(interrupt = \() invokeRestart("hear"))
+      heard <<- withRestarts(allowInterrupts(read()), hear = \() TRUE)
+    })
+    gc()
+    list(refusal, heard, as_host(x))
+  })
+  expect_match(found[[1]], "can't be resumed")
+  expect_identical(found[-1], list(TRUE, 1))
+})
+
 test_that("a time limit ends a wait with R's own error", {
   found <- on_machine(one_card, function() {
     x <- as_gpu(1)

@@ -45,6 +45,19 @@ test_that("arrays outlive unloading and reloading the package and its library", 
   expect_identical(run, list(value = list(list(9L, 12L, 15L), TRUE, 1), printed = character()))
 })
 
+test_that("a read that checks for interrupts works while the library is unloaded", {
+  skip_without_device()
+  run <- in_new_process(function() {
+    x <- as_gpu(rep(1L, 1e6))
+    path <- getNamespaceInfo("anygpu", "path")
+    unloadNamespace("anygpu")
+    library.dynam.unload("anygpu", path)
+    Sys.sleep(0.05) # Checks are at least 0.02 s apart.
+    list(sum(x), isNamespaceLoaded("anygpu"))
+  })
+  expect_identical(run, list(value = list(1000000L, FALSE), printed = character()))
+})
+
 test_that("mclapply() does new work on the host, and tells how to reach the parent's arrays", {
   skip_without_device()
   skip_on_os("windows")
