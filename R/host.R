@@ -21,9 +21,10 @@ run_compiler <- function() {
     return(suppressWarnings(tools::Rcmd(c("SHLIB", "kernels.cpp"), stdout = "log", stderr = "log")))
   }
   r <- shQuote(file.path(R.home("bin"), "R"))
-  file.create("running")
-  system(paste("(", r, "CMD SHLIB kernels.cpp; rm running) >log 2>&1"), wait = FALSE)
-  while (file.exists("running")) Sys.sleep(0.01)
+  # The shell marks the end by itself, since a PATH that has no compiler may have no other program.
+  file.create("log")
+  status <- system(paste("(", r, "CMD SHLIB kernels.cpp; : >done) >log 2>&1"), wait = FALSE)
+  while (status == 0 && !file.exists("done")) Sys.sleep(0.01)
 }
 
 # Gives the bytes of a shared library. Only fixed names go into the command and the Makevars.

@@ -152,3 +152,12 @@ test_that("with no compiler, anygpu's own kernels run, and others point to fallb
   expect_match(conditionMessage(run$value[[2]]), "needs a C\\+\\+ compiler.*`fallback =`")
   expect_identical(run$printed, character())
 })
+
+test_that("with no program on the PATH, the wait for the compiler ends", {
+  skip_on_os("windows")
+  local_device("host")
+  withr::local_options(anygpu.cache_dir = withr::local_tempfile())
+  kernel <- each("global int *x", "x[i] = 404;")
+  withr::local_envvar(PATH = withr::local_tempdir())
+  expect_refusal(kernel(1L), "unsupported", "needs a C\\+\\+ compiler")
+})
