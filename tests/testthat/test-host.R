@@ -161,3 +161,15 @@ test_that("with no program on the PATH, the wait for the compiler ends", {
   withr::local_envvar(PATH = withr::local_tempdir())
   expect_refusal(kernel(1L), "unsupported", "needs a C\\+\\+ compiler")
 })
+
+test_that("the host states its limits on nesting and on a chain of `else if`", {
+  local_device("host")
+  blocks <- \(n) each("global int *x", paste(strrep("{", n), "x[i] = 7;", strrep("}", n)))
+  expect_identical(blocks(390)(0L), 7L)
+  expect_refusal(blocks(401)(0L), "build", "<source>:1: .* may nest 400 deep")
+  chain <- function(n) {
+    each("global int *x", paste0(strrep("if (i == 1) x[i] = 1; else ", n), "x[i] = 7;"))
+  }
+  expect_identical(chain(500)(0:1), c(7L, 1L))
+  expect_refusal(chain(4097)(0L), "unsupported", "<source>:1: .* over 4096 `else if`.*fallback")
+})

@@ -11,6 +11,8 @@ using Kind = CType::Kind;
 // An innermost loop that counts up to no more than this is unrolled, and can't be interrupted.
 constexpr int64_t max_short_loop = 32;
 constexpr size_t max_unrolled_bytes = 2000;
+// A C++ compiler's time grows faster than a chain does: GCC takes ten seconds over one this long.
+constexpr size_t max_chain = 4096;
 
 }  // namespace
 
@@ -101,11 +103,13 @@ std::string Parser::condition() {
   return code;
 }
 
-// A chain of `else if` is kept flat, however long it is.
+// A chain of `else if` is kept flat, so it does not count as nesting.
 void Parser::if_statement() {
   const std::string end = routine_->new_label();
   bool has_else = false;
+  size_t tests = 0;
   do {
+    if (++tests > max_chain) not_covered("a chain of over ", max_chain, " `else if`");
     cursor_.expect("(");
     routine_->add("if (" + condition() + ") {");
     cursor_.expect(")");

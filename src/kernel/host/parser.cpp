@@ -31,7 +31,10 @@ std::string Parser::run() {
 }
 
 Parser::Override<int> Parser::deeper() {
-  if (depth_ == max_depth) reject("this is nested too deeply");
+  if (depth_ == max_depth) {
+    reject("on the host, statements and expressions may nest ", max_depth,
+           " deep, and a bracket counts as up to three");
+  }
   return {depth_, depth_ + 1};
 }
 
