@@ -11,7 +11,10 @@
 #'
 #' @section Conditions:
 #' Every error inherits from `anygpu_error` and from one of these classes. After any of them, every
-#' array is intact and the next call works.
+#' array is intact and the next call works, with two exceptions. A lost device takes the arrays
+#' that were only there (see [gpu_use()]).
+#' A driver that fails part of the way through an update in place takes that array. Such arrays
+#' give an error when they are read.
 #'
 #' * `anygpu_error_device`: no such device, arrays on two devices, or a driver's failure.
 #' * `anygpu_error_build`: a source does not compile, or is past a limit.
