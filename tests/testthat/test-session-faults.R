@@ -109,6 +109,7 @@ test_that("whichever call fails, arrays stay whole, nothing leaks, and the next 
     refuse <- \() tryCatch(broken(1L), anygpu_error_build = \(x) grepl("nothing", x$message))
     each(refuse, \(error) refuse(), before = restart)
   })
+  skip_if(nzchar(Sys.getenv("ANYGPU_TORTURE")), "stray collections shift the order of the calls")
   never_failed <- intersect(running[["FALSE"]], starting[["FALSE"]])
   expect_setequal(never_failed, listing_functions)
 })
