@@ -152,3 +152,24 @@ test_that("with no compiler, anygpu's own kernels run, and others point to fallb
   expect_match(conditionMessage(run$value[[2]]), "needs a C\\+\\+ compiler.*`fallback =`")
   expect_identical(run$printed, character())
 })
+
+test_that("with no program on the PATH, the wait for the compiler ends", {
+  skip_on_os("windows")
+  local_device("host")
+  withr::local_options(anygpu.cache_dir = withr::local_tempfile())
+  kernel <- each("global int *x", "x[i] = 404;")
+  withr::local_envvar(PATH = withr::local_tempdir())
+  expect_refusal(kernel(1L), "unsupported", "needs a C\\+\\+ compiler")
+})
+
+test_that("the host states its limits on nesting and on a chain of `else if`", {
+  local_device("host")
+  blocks <- \(n) each("global int *x", paste(strrep("{", n), "x[i] = 7;", strrep("}", n)))
+  expect_identical(blocks(390)(0L), 7L)
+  expect_refusal(blocks(401)(0L), "build", "<source>:1: .* may nest 400 deep")
+  chain <- function(n) {
+    each("global int *x", paste0(strrep("if (i == 1) x[i] = 1; else ", n), "x[i] = 7;"))
+  }
+  expect_identical(chain(500)(0:1), c(7L, 1L))
+  expect_refusal(chain(4097)(0L), "unsupported", "<source>:1: .* over 4096 `else if`.*fallback")
+})
