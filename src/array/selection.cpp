@@ -8,9 +8,9 @@
 namespace anygpu {
 namespace {
 
-// Mesa counts local memory twice, so a device that has only 32 KB gets half as many bins.
-size_t bins_for(const Device& device) { return device.local_memory > 32768 ? 4096 : 2048; }
-
+// Each kernel keeps under 16 KB of local memory, since Mesa counts it twice.
+// On an H100, twice as many bins were no faster.
+constexpr size_t max_bins = 2048;
 constexpr size_t max_found = 1024;
 // The values in the windows are copied out once they are at most one in this many.
 constexpr size_t shrinkage = 16;
@@ -31,14 +31,13 @@ struct Search {
 class Selector {
  public:
   Selector(const Array& x, const Keys& keys, const std::vector<uint32_t>& ranks)
-      : bins_(bins_for(x.context()->device())),
-        algorithm_(x, "array/selection.cl",
+      : algorithm_(x, "array/selection.cl",
                    {{"MAX_WINDOWS", std::to_string(max_ranks)},
-                    {"MAX_BINS", std::to_string(bins_)},
+                    {"MAX_BINS", std::to_string(max_bins)},
                     {"MAX_FOUND", std::to_string(max_found)}}),
         keys_(keys),
         values_(x),
-        counts_(zero_integers(x.context(), bins_)),
+        counts_(zero_integers(x.context(), max_bins)),
         search_(x.context(), {Scalar::i32}, sizeof(Search) / sizeof(int32_t)),
         progress_{1, static_cast<uint32_t>(x.count())},
         targets_(static_cast<uint32_t>(ranks.size())),
@@ -51,7 +50,7 @@ class Selector {
   // Gives the key at each rank.
   std::vector<uint64_t> run() {
     while (open_bits_ > keys_.low_bit) {
-      if (progress_.inside <= values_.count() / shrinkage && values_.count() > bins_) shrink();
+      if (progress_.inside <= values_.count() / shrinkage && values_.count() > max_bins) shrink();
       narrow();
     }
     std::vector<uint64_t> found(targets_);
@@ -84,7 +83,7 @@ class Selector {
 
   void narrow() {
     const uint32_t digit_bits =
-        std::min(bit_width(bins_ - 1) - window_bits(), open_bits_ - keys_.low_bit);
+        std::min(bit_width(max_bins - 1) - window_bits(), open_bits_ - keys_.low_bit);
     const uint32_t shift = open_bits_ - digit_bits;
     launch("count_in_windows", {pass(counts_)}, {pass(shift), pass(digit_bits)});
     algorithm_.launch("narrow_windows",
@@ -94,7 +93,6 @@ class Selector {
     open_bits_ = shift;
   }
 
-  size_t bins_;
   KeyAlgorithm algorithm_;
   Keys keys_;
   Array values_;
