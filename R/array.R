@@ -1,8 +1,9 @@
 #' Keep arrays on a device
 #'
-#' `as_gpu()` puts a vector, matrix or array on the selected device, where kernels can use it with
-#' no transfer. `as_host()` brings it back, identical to what went in. Both walk lists and data
-#' frames, and leave alone what is not numeric. On the host, `as_gpu(x)` is `x`.
+#' `as_gpu()` puts a vector, matrix or array on the selected device, where kernels and
+#' [R's own functions][gpu-operations] use it with no transfer. `as_host()` brings it back,
+#' identical to what went in. Both walk lists and data frames, and leave alone what is not numeric.
+#' On the host, `as_gpu(x)` is `x`.
 #'
 #' A device array is still an R vector with its attributes, so any function can read it, and
 #' [saveRDS()] stores its values in R's own format. Reading brings the values to the host. It is a
@@ -22,8 +23,8 @@
 #'   factors and times, keep R's own type.
 #' @param ... Device arrays.
 #' @returns `as_gpu()` and `as_host()` give an object of the shape of `x`. `is_gpu()` gives `TRUE`
-#'   or `FALSE`. `gpu_sync()` waits until the devices have finished their work, and gives its first
-#'   argument, invisibly.
+#'   or `FALSE`. `gpu_sync()` computes its arguments, waits until the devices have finished their
+#'   work, and gives the first, invisibly.
 #' @aliases gpu_array
 #' @examples
 #' x <- as_gpu(matrix(rnorm(600), 20))

@@ -34,6 +34,70 @@ signatures_of <- function(name) {
   if (is.null(generic_signatures[[name]])) "gpu_array" else generic_signatures[[name]]
 }
 
+method_aliases <- function() {
+  unlist(lapply(names(generic_methods), function(name) {
+    sprintf("\\alias{%s,%s-method}", name, vapply(signatures_of(name), paste, "", collapse = ","))
+  }))
+}
+
+#' R's own functions on device arrays
+#'
+#' After `x <- as_gpu(x)`, code stays as it is and gives R's values, types, attributes, warnings and
+#' errors. The functions below run on the device, for logical, integer, single and double arrays.
+#' Any other function, and any rare form of these, reads the values to the host and gives R's result
+#' there. [gpu_profile()] shows each such read and the call that caused it.
+#'
+#' * Every operator, and every function of the [Math], [Summary] and [Complex] groups; `ifelse()`,
+#'   `pmin()`, `pmax()`, `xor()`, `is.na()`, `is.nan()`, `is.finite()`, `is.infinite()`, `anyNA()`.
+#' * `mean()`, `var()` of a vector, `sd()`, `median()`, `quantile()`, `which()`, `which.min()`,
+#'   `which.max()`, `rowSums()`, `colSums()`, `rowMeans()`, `colMeans()`, `rowsum()`, `tabulate()`.
+#' * `[`, `[[` and `[<-`, with subscripts of any kind, which may be device arrays themselves.
+#' * `t()`, `aperm()`, `dim<-`, `c()`, `cbind()`, `rbind()`, `rep()`, `rev()`, `head()`, `tail()`,
+#'   `diff()`, `diag()`, `outer()`, `sweep()`, `scale()`, `sort()`, `order()` of one key, `rank()`.
+#'
+#' Complex arrays have arithmetic, sums and indexing on the device, and the `Math` functions but for
+#' rounding, `cumprod()` and the inverse trigonometric and hyperbolic ones.
+#'
+#' Functions such as `ifelse()` that R does not dispatch on become S4 generics, so they apply where
+#' anygpu is attached or imported. `base::ifelse()` still gives the right result.
+#'
+#' @section When work is done:
+#' Element-wise work and indexing wait until their result is needed, and then run as one kernel,
+#' together with any reduction that ends them. Numbers are that kernel's arguments, so a loop builds
+#' it once. A result that is needed a second time is kept. [gpu_sync()] computes an array now.
+#'
+#' Errors come at the call. A warning that depends on values, such as "NaNs produced", comes once,
+#' from the call that brings the result to R or gives it to a kernel.
+#'
+#' A result of fixed small size, such as `sum(x)` or `x[5]`, is a plain R value. Others stay on the
+#' device. `x[i] <- value` costs a pass over `x`, so assign many values at once.
+#'
+#' @section Precision:
+#' In doubles, `+`, `-`, `*`, `/`, `sqrt()` and comparisons give R's bits, and other functions are
+#' within a few units in the last place. Sums are compensated, and the same on every run.
+#'
+#' Arrays made with `as_gpu(x, "float")` keep single precision beside plain numbers and integers,
+#' and become double beside a double device array. On a device with no doubles, work in doubles runs
+#' on the host, with one message.
+#'
+#' @section Differences from R:
+#' * What R leaves to the platform may differ: whether `NA` with `NaN` gives `NA`, overflow that
+#'   only long double avoids, and complex functions of infinite numbers.
+#' * `%%` is exact however large the quotient, and does not warn of lost accuracy.
+#' * If the branches of `ifelse()` have one type, so has the result, even where `test` is all `NA`.
+#'   Both branches are evaluated.
+#' * Before R 4.3, an operator can't take a device array with an object that has operators of its
+#'   own, such as a date or a data frame: R warns of "incompatible methods". Use [as_host()].
+#'
+#' @examples
+#' x <- as_gpu(rnorm(1e4))
+#' y <- as_gpu(runif(1e4))
+#' sum(y * x - log1p(exp(x)))
+#'
+#' x[x < 0] <- NA
+#' mean(x, na.rm = TRUE)
+#' @name gpu-operations
+#' @evalRd method_aliases()
 #' @import methods
 #' @importFrom stats sd var
 #' @evalNamespace sprintf("exportMethods(%s)", names(generic_methods))

@@ -30,13 +30,14 @@ factors and times, keep R's own type.}
 }
 \value{
 \code{as_gpu()} and \code{as_host()} give an object of the shape of \code{x}. \code{is_gpu()} gives \code{TRUE}
-or \code{FALSE}. \code{gpu_sync()} waits until the devices have finished their work, and gives its first
-argument, invisibly.
+or \code{FALSE}. \code{gpu_sync()} computes its arguments, waits until the devices have finished their
+work, and gives the first, invisibly.
 }
 \description{
-\code{as_gpu()} puts a vector, matrix or array on the selected device, where kernels can use it with
-no transfer. \code{as_host()} brings it back, identical to what went in. Both walk lists and data
-frames, and leave alone what is not numeric. On the host, \code{as_gpu(x)} is \code{x}.
+\code{as_gpu()} puts a vector, matrix or array on the selected device, where kernels and
+\link[=gpu-operations]{R's own functions} use it with no transfer. \code{as_host()} brings it back,
+identical to what went in. Both walk lists and data frames, and leave alone what is not numeric.
+On the host, \code{as_gpu(x)} is \code{x}.
 }
 \details{
 A device array is still an R vector with its attributes, so any function can read it, and

@@ -25,6 +25,8 @@ A data frame with a row for each step:
 \item \code{device}: its id.
 \item \code{bytes}: the size of the data, source or built program.
 \item \code{start}, \code{seconds}: when it began and how long it took.
+\item \code{call}: the call from your code that led to it, such as a function that had to read a device
+array. Lazy work is charged to the call that needed its result.
 }
 
 Its \code{plot()} draws the steps on a time line.

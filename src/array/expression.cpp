@@ -77,9 +77,8 @@ void visit(Node& node, uint64_t walk, std::vector<Node*>& order) {
 // Writes the values of `x` into `into`, from its value `first` on.
 void write_values(const Expression& x, Node& into, size_t first) {
   Fusion fusion({x});
-  const bool is_cpu = x->context->device().type == "cpu";
   // On an H100, memory is kept busy only if each work-item has several loads under way.
-  const size_t items = is_cpu ? 1 : tuned("ITEMS", fusion.items_at_once());
+  const size_t items = fusion.is_for_cpu() ? 1 : tuned("ITEMS", fusion.items_at_once());
   Algorithm map = fusion.program("array/map.cl", usual_group_size, {{"ITEMS", concat(items)}});
   const size_t tile = map.group() * items;
   const uint64_t length = x->length;

@@ -81,6 +81,7 @@ Fusion::Fusion(std::vector<Expression> roots, size_t longest)
     work_ += facts(root->type).bytes();
   }
   put(has_long_index_ ? 'L' : 'S');
+  put(is_for_cpu() ? 'C' : 'G');
   if (warners_.empty()) return;
   page_ = alarm_page(roots_[0]->context, warners_.size());
   first_alarm_ = static_cast<uint32_t>(page_->used);
@@ -111,7 +112,8 @@ std::string Fusion::statement(const Node& node, size_t& alarms) const {
     // Hardware keeps NA apart from NaN only in doubles, and libraries need not even then.
     const bool may_lose_na = operation.form[i] == 'N' && kind == letter &&
                              (kind == 'f' || (kind == 'd' && operation.is_costly(node.common)));
-    if (may_lose_na) kept += concat("if (is_na_", kind, "(", name, ")) ", value, " = NA_", kind, "; ");
+    if (may_lose_na)
+      kept += concat("if (is_na_", kind, "(", name, ")) ", value, " = NA_", kind, "; ");
   }
   std::string formula(operation.formula(node.common));
   std::replace(formula.begin(), formula.end(), '$', facts(node.common).letter);
@@ -151,9 +153,10 @@ std::string Fusion::text() const {
   }
   if (page_) add_input("global uchar *restrict", "alarms");
   if (page_) add_input("uint", "first_alarm");
-  std::string head = concat("#define HAS_LONG_INDEX ", has_long_index_ ? 1 : 0,
-                            "\n#include \"array/operations.cl\"\n#define INPUTS ", inputs,
-                            "\n#define PASS ", names, "\n");
+  std::string head =
+      concat("#define HAS_LONG_INDEX ", has_long_index_ ? 1 : 0, "\n#define IS_CPU ",
+             is_for_cpu() ? 1 : 0, "\n#include \"array/operations.cl\"\n#define INPUTS ", inputs,
+             "\n#define PASS ", names, "\n");
   std::string fields;
   for (size_t r = 0; r < roots_.size(); ++r) {
     const char letter = facts(roots_[r]->type).letter;

@@ -13,7 +13,10 @@
 
 namespace anygpu {
 
-inline size_t tuned(const char* name, size_t usual) { const char* v = std::getenv(name); return v ? std::atol(v) : usual; }
+inline size_t tuned(const char* name, size_t usual) {
+  const char* v = std::getenv(name);
+  return v ? std::atol(v) : usual;
+}
 class Fusion {
  public:
   // `longest` is the largest place that the algorithm itself needs an index for.
@@ -22,6 +25,7 @@ class Fusion {
   Algorithm program(const std::string& file, size_t most_group, Defines defines) const;
   // Those for INPUTS, and then `others`.
   std::vector<LaunchArgument> arguments(std::initializer_list<LaunchArgument> others) const;
+  bool is_for_cpu() const { return roots_[0]->context->device().type == "cpu"; }
   // Of one load(), in the units of work_per_command().
   size_t work() const { return work_; }
   // How many calls of load() are worth having under way together.
@@ -36,7 +40,8 @@ class Fusion {
 
   std::vector<Expression> roots_;
   std::vector<Node*> nodes_;
-  std::vector<bool> is_read_;  // by place in the walk: an array that is read at i, not only taken from
+  std::vector<bool>
+      is_read_;  // by place in the walk: an array that is read at i, not only taken from
   std::vector<uint64_t> lengths_;  // of the arrays
   std::string key_;
   bool has_long_index_ = false;

@@ -26,8 +26,7 @@ Expression transposed(const Expression& x, size_t rows) {
   check_type(*context, x->type);
   Expression result = unset(context, x->type, x->length);
   Fusion fusion({x});
-  const size_t group = context->device().type == "cpu" ? 1 : usual_group_size;
-  fusion.program("array/transpose.cl", group, {{"SIDE", concat(side)}})
+  fusion.program("array/transpose.cl", usual_group_size, {{"SIDE", concat(side)}})
       .launch(
           "transpose", fusion.arguments({pass(result->array), pass(row_count), pass(column_count)}),
           divide_up(row_count, side) * divide_up(column_count, side), side * side * fusion.work());

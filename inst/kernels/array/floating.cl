@@ -68,6 +68,16 @@ INLINE T F(signif_to_)(T a, T digits) {
   return rint(a * scale * rest) / scale / rest;
 }
 
+// The second term is what the sum lost.
+INLINE T F(log1p_)(T a) {
+#if IS_CPU
+  const T sum = 1 + a;
+  return sum == 1 || sum == INFINITY ? a : F(log_)(sum) - (sum > 0 ? (sum - 1 - a) / sum : 0);
+#else
+  return log1p(a);
+#endif
+}
+
 INLINE T F(tanpi_)(T a) {
   const T turn = a - rint(a);
   if (fabs(turn) == 0.5f) return NAN;

@@ -60,6 +60,7 @@ typedef float stored_f;
 #define IS_WHOLE_f 0
 #define is_na_f is_na_float
 #define missing_f(a) (isnan(a) != 0)
+#define log_f log
 #define LETTER f
 #include "floating.cl"
 #undef LETTER
@@ -75,6 +76,26 @@ typedef double stored_d;
 #define IS_WHOLE_d 0
 #define is_na_d is_na_double
 #define missing_d(a) (isnan(a) != 0)
+
+#if IS_CPU
+// PoCL's own is three times as slow as R's. With a = m * 2^e for m within a factor of sqrt(2) of 1,
+// and s = (m - 1) / (m + 1), log(m) is 2 * (s + s^3 / 3 + s^5 / 5 + ...).
+INLINE double log_d(double a) {
+  const int is_tiny = a < DBL_MIN;
+  const long bits = as_long(is_tiny ? a * 0x1p54 : a);
+  const int shift = (int)((bits - as_long(M_SQRT1_2)) >> 52), e = shift - 54 * is_tiny;
+  const double f = as_double(bits - (long)((ulong)shift << 52)) - 1, s = f / (2 + f), w = s * s;
+  const double low = 2.0 / 3 + w * (2.0 / 5 + w * (2.0 / 7 + w * (2.0 / 9 + w * (2.0 / 11))));
+  const double high = 2.0 / 13 + w * (2.0 / 15 + w * (2.0 / 17 + w * (2.0 / 19 + w * (2.0 / 21))));
+  const double rest = w * (low + w * w * (w * w) * w * high);
+  // 2 * s is f - s * f, which leaves the exact f as the largest term.
+  const double result = e * M_LN2 + (f - s * (f - rest));
+  return a > 0 && a < INFINITY ? result : a == 0 ? -INFINITY : a < 0 ? NAN : a;
+}
+#else
+#define log_d log
+#endif
+
 #define LETTER d
 #include "floating.cl"
 #undef LETTER
