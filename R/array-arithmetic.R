@@ -43,12 +43,16 @@ math <- function(name, x, ...) {
   }
   # Which functions keep integers as they are depends on the version of R.
   is_double <- is.double(suppressWarnings(match.fun(name)(vector(typeof(x), 1), ...)))
-  if (is_double && !is.double(values)) values <- elementwise("as_real", values)
+  if (is_double && !is.double(values)) {
+    values <- elementwise("as_real", values)
+  }
   decline_unless(is_double == is.double(values))
   dressed(values, others = attributes(x))
 }
 
-is_plain_number <- function(x) is.numeric(x) && length(x) == 1 && is.null(attributes(x)) && !is.na(x)
+is_plain_number <- function(x) {
+  is.numeric(x) && length(x) == 1 && is.null(attributes(x)) && !is.na(x)
+}
 
 logarithm <- function(x, base, ...) {
   decline_unless(!missing(base) && is_plain_number(base), base > 0, base != 1, is.finite(base))
@@ -101,7 +105,9 @@ ifelse_method <- function(test, yes, no) {
       is_taken <- seen$count > 0 & c(seen$second == 1, seen$first == 0)
       branches[!is_taken] <- list(NA)
     }
-    for (branch in branches) if (inherits(branch, "error")) stop(branch)
+    for (branch in branches) {
+      if (inherits(branch, "error")) stop(branch)
+    }
     values <- elementwise("ifelse", condition, branches[[1]], branches[[2]], length = length(test))
     dressed(values, others = shape)
   })
@@ -110,7 +116,8 @@ ifelse_method <- function(test, yes, no) {
 # The method of pmin() or pmax() for all arguments, since any of them may be a device array.
 extreme_method <- function(name) {
   own <- match.fun(name)
-  function(..., na.rm = FALSE) { # nolint: object_name_linter.
+  function(..., na.rm = FALSE) {
+    # nolint: object_name_linter.
     operands <- list(...)
     if (!any(vapply(operands, inherits, NA, "gpu_array"))) {
       return(own(..., na.rm = na.rm))
@@ -120,10 +127,14 @@ extreme_method <- function(name) {
       n <- max(lengths(operands))
       decline_unless(is_flag(na.rm), ...length() > 1, all(n %% lengths(operands) == 0))
       operation <- if (na.rm) paste0(name, "_known") else name
-      if (!is_gpu(..1) && !is_gpu(..2)) operands[[1]] <- lift(..1, Find(is_gpu, operands), TRUE)
+      if (!is_gpu(..1) && !is_gpu(..2)) {
+        operands[[1]] <- lift(..1, Find(is_gpu, operands), TRUE)
+      }
       values <- Reduce(\(a, b) elementwise(operation, a, b, length = n), operands)
       shape <- attributes(..1)
-      if (length(..1) < n) shape[c("names", "dim", "dimnames")] <- NULL
+      if (length(..1) < n) {
+        shape[c("names", "dim", "dimnames")] <- NULL
+      }
       dressed(values, others = shape)
     })
   }

@@ -1,5 +1,5 @@
-# Assignment to a part. The result is a new lazy array that takes each value from the old one or from
-# `value`, so nothing is ever written to a buffer that another variable can see.
+# Assignment to a part. The result is a new lazy array that takes each value from the old one or
+# from `value`, so nothing is ever written to a buffer that another variable can see.
 
 #' @export
 `[<-.gpu_array` <- function(x, ..., value) {
@@ -10,8 +10,12 @@
     check_operands(x)
     decline_unless(is_named || length(subscripts) > 0)
     new <- if (is_named) value else subscripts[[length(subscripts)]]
-    if (!is_named) subscripts[[length(subscripts)]] <- NULL
-    if (length(subscripts) == 0) subscripts <- list(everything)
+    if (!is_named) {
+      subscripts[[length(subscripts)]] <- NULL
+    }
+    if (length(subscripts) == 0) {
+      subscripts <- list(everything)
+    }
     check_operands(x, new)
     values <- if (length(subscripts) == 1) {
       with_vector_part(x, subscripts[[1]], new)
@@ -24,7 +28,9 @@
 
 # `x`, but with `value` wherever `sources` has a place in it.
 overlay <- function(x, sources, value) {
-  if (length(value) > 1) value <- take(lift(value, x, as_value = TRUE), elementwise("wrap", sources, length(value)))
+  if (length(value) > 1) {
+    value <- take(lift(value, x, as_value = TRUE), elementwise("wrap", sources, length(value)))
+  }
   elementwise("ifelse", elementwise("is_place", sources), value, x)
 }
 
@@ -36,7 +42,9 @@ check_replacement <- function(along, count, value) {
   decline_unless(count %% length(value) == 0)
   for (one in along) {
     has_na <- one$has_na
-    if (is.null(has_na)) has_na <- summarize(elementwise("is_place", one$places), "RANGE")$first == 0
+    if (is.null(has_na)) {
+      has_na <- summarize(elementwise("is_place", one$places), "RANGE")$first == 0
+    }
     decline_unless(!has_na)
   }
 }
@@ -44,7 +52,9 @@ check_replacement <- function(along, count, value) {
 unchanged <- function(x, value) elementwise("ifelse", FALSE, value, x, length = length(x))
 
 with_vector_part <- function(x, i, value) {
-  if (is_everything(i)) i <- TRUE
+  if (is_everything(i)) {
+    i <- TRUE
+  }
   if (is.logical(i) && length(i) > 0 && length(value) == 1) {
     return(elementwise("ifelse", elementwise("is_true", as_mask(i, x, length(x))), value, x))
   }

@@ -3,28 +3,40 @@
 join <- function(parts) .Call(C_join_arrays, parts)
 
 #' @export
-c.gpu_array <- function(..., recursive = FALSE, use.names = TRUE) { # nolint: object_name_linter.
+c.gpu_array <- function(..., recursive = FALSE, use.names = TRUE) {
+  # nolint: object_name_linter.
   parts <- Filter(Negate(is.null), list(...))
-  device_or(otherwise = do.call(c, quote = TRUE, c(
-    lapply(parts, \(x) if (inherits(x, "gpu_array")) unclass(x) else x),
-    list(recursive = recursive, use.names = use.names)
-  )), {
-    values <- join(parts)
-    labels <- lapply(parts, names)
-    has_names <- isTRUE(use.names) && (any(nzchar(names(parts))) || any(lengths(labels) > 0))
-    # R names bytes that stand in for the values.
-    blanks <- if (has_names) Map(\(x, names) structure(raw(length(x)), names = names), parts, labels)
-    dressed(values, names = names(unlist(blanks)))
-  })
+  device_or(
+    otherwise = do.call(
+      c,
+      quote = TRUE,
+      c(
+        lapply(parts, \(x) if (inherits(x, "gpu_array")) unclass(x) else x),
+        list(recursive = recursive, use.names = use.names)
+      )
+    ),
+    {
+      values <- join(parts)
+      labels <- lapply(parts, names)
+      has_names <- isTRUE(use.names) && (any(nzchar(names(parts))) || any(lengths(labels) > 0))
+      # R names bytes that stand in for the values.
+      blanks <- if (has_names) {
+        Map(\(x, names) structure(raw(length(x)), names = names), parts, labels)
+      }
+      dressed(values, names = names(unlist(blanks)))
+    }
+  )
 }
 
 #' @export
-cbind.gpu_array <- function(..., deparse.level = 1) { # nolint: object_name_linter.
+cbind.gpu_array <- function(..., deparse.level = 1) {
+  # nolint: object_name_linter.
   bind(cbind, 2, list(...), substitute(list(...)), deparse.level)
 }
 
 #' @export
-rbind.gpu_array <- function(..., deparse.level = 1) { # nolint: object_name_linter.
+rbind.gpu_array <- function(..., deparse.level = 1) {
+  # nolint: object_name_linter.
   bind(rbind, 1, list(...), substitute(list(...)), deparse.level)
 }
 
@@ -43,14 +55,23 @@ bind <- function(own, along, parts, call, level) {
     like <- Find(is_gpu, parts)
     columns <- lapply(parts, function(x) {
       values <- lift(x, like, as_value = TRUE)
-      if (!is.matrix(x)) recycle(values, n) else if (along == 1) transpose(values, dim(x)) else values
+      if (!is.matrix(x)) {
+        recycle(values, n)
+      } else if (along == 1) {
+        transpose(values, dim(x))
+      } else {
+        values
+      }
     })
     values <- join(columns)
     sides <- c(n, length(values) / n)
     labels <- list(
-      names_across(parts, across, n), dimnames(do.call(own, blanks_along(parts, along)))[[along]]
+      names_across(parts, across, n),
+      dimnames(do.call(own, blanks_along(parts, along)))[[along]]
     )
-    if (length(unlist(labels)) == 0) labels <- NULL
+    if (length(unlist(labels)) == 0) {
+      labels <- NULL
+    }
     if (along == 2) {
       dressed(values, dim = sides, dimnames = labels)
     } else {
@@ -63,7 +84,9 @@ bind <- function(own, along, parts, call, level) {
 bound_names <- function(parts, expressions, level) {
   given <- if (is.null(names(parts))) character(length(parts)) else names(parts)
   for (k in which(!nzchar(given) & vapply(parts, \(x) is.atomic(x) && !is.matrix(x), NA))) {
-    if (level == 2 || (level == 1 && is.name(expressions[[k]]))) given[k] <- deparse1(expressions[[k]])
+    if (level == 2 || (level == 1 && is.name(expressions[[k]]))) {
+      given[k] <- deparse1(expressions[[k]])
+    }
   }
   given
 }

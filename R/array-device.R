@@ -11,12 +11,16 @@ device_or <- function(code, otherwise) {
 }
 
 decline <- function(device_without_doubles = "") {
-  if (nzchar(device_without_doubles)) mention_no_doubles(device_without_doubles)
+  if (nzchar(device_without_doubles)) {
+    mention_no_doubles(device_without_doubles)
+  }
   stop(structure(class = c("anygpu_declined", "condition"), list(message = "declined")))
 }
 
 decline_unless <- function(...) {
-  for (i in seq_len(...length())) if (!isTRUE(...elt(i))) decline()
+  for (i in seq_len(...length())) {
+    if (!isTRUE(...elt(i))) decline()
+  }
 }
 
 # Declines unless these are all operands, and one is on a device.
@@ -68,7 +72,9 @@ walk_sides <- function(like, sides, strides, tables = list()) {
   places <- 0
   for (d in which(strides != 0)) {
     coordinate <- elementwise("digit", cells, steps[d], sides[d])
-    if (d <= length(tables) && !is.null(tables[[d]])) coordinate <- take(tables[[d]], coordinate)
+    if (d <= length(tables) && !is.null(tables[[d]])) {
+      coordinate <- take(tables[[d]], coordinate)
+    }
     places <- elementwise("advance", places, coordinate, strides[d])
   }
   places
@@ -86,8 +92,11 @@ by_parts <- function(z, f) elementwise("complex", f(elementwise("Re", z)), f(ele
 # `due` has the bits of src/array/alarms.h. The texts are R's own.
 warn_of_values <- function(due) {
   texts <- c(
-    "NaNs produced", "NAs produced by integer overflow",
+    "NaNs produced",
+    "NAs produced by integer overflow",
     "longer object length is not a multiple of shorter object length"
   )
-  for (text in texts[bitwAnd(due, c(1, 2, 4)) > 0]) warning(text, call. = FALSE, domain = "R")
+  for (text in texts[bitwAnd(due, c(1, 2, 4)) > 0]) {
+    warning(text, call. = FALSE, domain = "R")
+  }
 }

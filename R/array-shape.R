@@ -7,7 +7,11 @@ t.gpu_array <- function(x) {
     others <- attributes(x)
     others[c("names", "dim", "dimnames")] <- NULL
     sides <- if (is.matrix(x)) dim(x) else c(length(x), 1)
-    labels <- if (is.matrix(x)) dimnames(x) else if (!is.null(names(x))) list(names(x), NULL)
+    labels <- if (is.matrix(x)) {
+      dimnames(x)
+    } else if (!is.null(names(x))) {
+      list(names(x), NULL)
+    }
     dressed(transpose(x, sides), dim = rev(sides), dimnames = rev(labels), others = others)
   })
 }
@@ -21,7 +25,9 @@ aperm.gpu_array <- function(a, perm = NULL, resize = TRUE, ...) {
   device_or(otherwise = aperm(unclass(a), perm, resize, ...), {
     sides <- dim(a)
     order <- if (is.null(perm)) rev(seq_along(sides)) else as_host(perm)
-    if (is.character(order)) order <- match(order, names(dimnames(a)))
+    if (is.character(order)) {
+      order <- match(order, names(dimnames(a)))
+    }
     decline_unless(isTRUE(resize), length(sides) > 0, is.numeric(order))
     decline_unless(length(order) == length(sides), setequal(order, seq_along(sides)))
     # To bring the last dimensions to the front is to transpose a matrix.
@@ -38,7 +44,8 @@ aperm.gpu_array <- function(a, perm = NULL, resize = TRUE, ...) {
 #' @export
 rep.gpu_array <- function(x, ...) device_or(repeated(x, ...), NextMethod())
 
-repeated <- function(x, times = 1, length.out = NULL, each = 1, ...) { # nolint: object_name_linter.
+repeated <- function(x, times = 1, length.out = NULL, each = 1, ...) {
+  # nolint: object_name_linter.
   decline_unless(is_count(times), is_count(each), is.null(length.out) || is_count(length.out))
   n <- if (is.null(length.out)) as.double(length(x)) * each * times else length.out
   dressed(
@@ -102,7 +109,9 @@ outer_method <- function(X, Y, FUN = "*", ...) {
     spread <- function(x, strides) {
       # R makes the product of whole numbers as a matrix product, which is in doubles.
       values <- lift(x, like, as_value = TRUE)
-      if (is_product && !is.double(x) && !is.complex(x)) values <- elementwise("as_real", values)
+      if (is_product && !is.double(x) && !is.complex(x)) {
+        values <- elementwise("as_real", values)
+      }
       dressed(take(values, walk_sides(like, c(length(X), length(Y)), strides)))
     }
     result <- f(spread(X, c(1, 0)), spread(Y, c(0, 1)), ...)
@@ -143,15 +152,23 @@ scale.gpu_array <- function(x, center = TRUE, scale = TRUE) {
     }
     decline_unless(!is.complex(x))
     shift <- if (isTRUE(center)) colMeans(result, na.rm = TRUE) else center
-    if (is.numeric(shift)) result <- sweep(result, 2, shift, check.margin = FALSE)
+    if (is.numeric(shift)) {
+      result <- sweep(result, 2, shift, check.margin = FALSE)
+    }
     size <- if (isTRUE(scale)) {
       sqrt(colSums(result^2, na.rm = TRUE) / pmax(colSums(!is.na(result)) - 1, 1))
     } else {
       scale
     }
-    if (is.numeric(size)) result <- sweep(result, 2, size, "/", check.margin = FALSE)
-    if (is.numeric(shift)) attr(result, "scaled:center") <- as_host(shift) # nolint
-    if (is.numeric(size)) attr(result, "scaled:scale") <- as_host(size) # nolint
+    if (is.numeric(size)) {
+      result <- sweep(result, 2, size, "/", check.margin = FALSE)
+    }
+    if (is.numeric(shift)) {
+      attr(result, "scaled:center") <- as_host(shift)
+    } # nolint
+    if (is.numeric(size)) {
+      attr(result, "scaled:scale") <- as_host(size)
+    } # nolint
     result
   })
 }

@@ -35,7 +35,11 @@ bounds_of <- function(i, on_device = i) {
   }
   if (!is_gpu(i) && length(i) <= 1e4) {
     i <- unclass(i)
-    return(list(least = min(i, Inf, na.rm = TRUE), most = max(i, -Inf, na.rm = TRUE), has_na = anyNA(i)))
+    return(list(
+      least = min(i, Inf, na.rm = TRUE),
+      most = max(i, -Inf, na.rm = TRUE),
+      has_na = anyNA(i)
+    ))
   }
   seen <- summarize(on_device, "RANGE")
   list(least = seen$first, most = seen$second, has_na = seen$saw_na || seen$saw_nan)
@@ -58,7 +62,9 @@ resolve <- function(i, x, side, labels, most = side) {
   }
   decline_unless(is.numeric(i))
   # Whole numbers need no doubles on the device.
-  if (is.double(i) && !is_gpu(i) && side < 2^31 && isTRUE(all(abs(i) < 2^31))) i <- as.integer(i)
+  if (is.double(i) && !is_gpu(i) && side < 2^31 && isTRUE(all(abs(i) < 2^31))) {
+    i <- as.integer(i)
+  }
   on_device <- lift(i, x)
   bounds <- bounds_of(i, on_device)
   if (bounds$least <= -1) {
@@ -68,7 +74,9 @@ resolve <- function(i, x, side, labels, most = side) {
   decline_unless(bounds$most < most + 1)
   side <- max(side, if (is.finite(most)) trunc(bounds$most))
   places <- elementwise("place_of", on_device, side)
-  if (bounds$least < 1) places <- masked(elementwise(">=", on_device, 1L), places)
+  if (bounds$least < 1) {
+    places <- masked(elementwise(">=", on_device, 1L), places)
+  }
   list(places = places, has_na = bounds$has_na, side = side)
 }
 

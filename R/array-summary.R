@@ -3,12 +3,17 @@
 # Each device array is replaced by a few plain values that give the same answer. So types, other
 # arguments and warnings are R's own.
 #' @export
-Summary.gpu_array <- function(..., na.rm = FALSE) { # nolint: object_name_linter.
+Summary.gpu_array <- function(..., na.rm = FALSE) {
+  # nolint: object_name_linter.
   name <- .Generic
   arguments <- list(...)
   only_finite <- name == "range" && isTRUE(arguments[["finite"]])
   stand_ins <- lapply(arguments, function(x) {
-    if (!inherits(x, "gpu_array")) x else device_or(stand_in(x, name, na.rm, only_finite), unclass(x))
+    if (!inherits(x, "gpu_array")) {
+      x
+    } else {
+      device_or(stand_in(x, name, na.rm, only_finite), unclass(x))
+    }
   })
   # Classes before ours have had their turn.
   stand_ins[[1]] <- unclass(stand_ins[[1]])
@@ -21,11 +26,16 @@ stand_in <- function(x, name, skips_missing, only_finite) {
   if (name == "sum" && type == "complex") {
     return(complex_summary(x, skips_missing, \(part) stand_in(part, name, FALSE, FALSE)))
   }
-  if (name %in% c("any", "all")) x <- elementwise("as_logical", x)
-  if (only_finite) x <- elementwise("ifelse", elementwise("is.finite", x), x, NA)
+  if (name %in% c("any", "all")) {
+    x <- elementwise("as_logical", x)
+  }
+  if (only_finite) {
+    x <- elementwise("ifelse", elementwise("is.finite", x), x, NA)
+  }
   seen <- summarize(x, switch(name, sum = "SUM", prod = "PRODUCT", "RANGE"))
-  values <- if (!skips_missing && !only_finite && (seen$saw_na || seen$saw_nan) &&
-    !name %in% c("any", "all")) {
+  values <- if (
+    !skips_missing && !only_finite && (seen$saw_na || seen$saw_nan) && !name %in% c("any", "all")
+  ) {
     missing_value(seen)
   } else if (name %in% c("sum", "prod")) {
     seen$first
@@ -33,13 +43,24 @@ stand_in <- function(x, name, skips_missing, only_finite) {
     c(if (seen$count > 0) c(seen$first, seen$second), if (seen$saw_na) NA)
   }
   is_too_large <- name %in% c("sum", "prod") && isTRUE(abs(values) > .Machine$integer.max)
-  as.vector(values, if (is_too_large) "double" else if (type == "logical" && name == "sum") "integer" else type)
+  as.vector(
+    values,
+    if (is_too_large) {
+      "double"
+    } else if (type == "logical" && name == "sum") {
+      "integer"
+    } else {
+      type
+    }
+  )
 }
 
 missing_value <- function(seen) if (seen$saw_na) NA_real_ else NaN
 
 complex_summary <- function(z, skips_missing, f) {
-  if (skips_missing) z <- compact(elementwise("unary!", elementwise("is.na", z)), z)
+  if (skips_missing) {
+    z <- compact(elementwise("unary!", elementwise("is.na", z)), z)
+  }
   complex(real = f(elementwise("Re", z)), imaginary = f(elementwise("Im", z)))
 }
 
@@ -49,7 +70,8 @@ anyNA.gpu_array <- function(x, recursive = FALSE) {
 }
 
 #' @export
-mean.gpu_array <- function(x, trim = 0, na.rm = FALSE, ...) { # nolint: object_name_linter.
+mean.gpu_array <- function(x, trim = 0, na.rm = FALSE, ...) {
+  # nolint: object_name_linter.
   device_or(otherwise = NextMethod(), {
     decline_unless(identical(trim, 0))
     average <- function(x) {
@@ -70,11 +92,14 @@ variance <- function(x, skips_missing) {
     return(NA_real_)
   }
   centre <- mean_of(x, seen)
-  if (!is.finite(centre)) decline()
+  if (!is.finite(centre)) {
+    decline()
+  }
   summarize(elementwise("square", elementwise("-", x, centre)), "SUM")$first / (seen$count - 1)
 }
 
-var_method <- function(x, y = NULL, na.rm = FALSE, use) { # nolint: object_name_linter.
+var_method <- function(x, y = NULL, na.rm = FALSE, use) {
+  # nolint: object_name_linter.
   is_usual <- is.null(y) && missing(use) && is.null(dim(x))
   device_or(
     if (is_usual) variance(x, na.rm) else decline(),
@@ -82,15 +107,19 @@ var_method <- function(x, y = NULL, na.rm = FALSE, use) { # nolint: object_name_
   )
 }
 
-sd_method <- function(x, na.rm = FALSE) { # nolint: object_name_linter.
+sd_method <- function(x, na.rm = FALSE) {
+  # nolint: object_name_linter.
   device_or(sqrt(variance(x, na.rm)), stats::sd(x, na.rm))
 }
 
-which_method <- function(x, arr.ind = FALSE, useNames = TRUE) { # nolint: object_name_linter.
+which_method <- function(x, arr.ind = FALSE, useNames = TRUE) {
+  # nolint: object_name_linter.
   device_or(otherwise = base::which(x, arr.ind, useNames), {
     decline_unless(is.logical(x), isFALSE(arr.ind))
     found <- compact(x, as_indices(counter(x, length(x)), length(x)))
-    if (is.null(found)) found <- integer()
+    if (is.null(found)) {
+      found <- integer()
+    }
     dressed(found, names = if (!is.null(names(x))) names(x)[as_host(found)])
   })
 }
@@ -100,7 +129,9 @@ which_extreme_method <- function(name) {
   function(x) {
     device_or(otherwise = own(x), {
       place <- summarize(if (name == "which.min") elementwise("unary-", x) else x, "LARGEST")$count
-      if (place <= .Machine$integer.max) place <- as.integer(place)
+      if (place <= .Machine$integer.max) {
+        place <- as.integer(place)
+      }
       if (place == 0) integer() else structure(place, names = names(x)[place])
     })
   }
@@ -109,12 +140,15 @@ which_extreme_method <- function(name) {
 margin_method <- function(name) {
   own <- match.fun(name)
   of_rows <- startsWith(name, "row")
-  function(x, na.rm = FALSE, dims = 1, ...) { # nolint: object_name_linter.
+  function(x, na.rm = FALSE, dims = 1, ...) {
+    # nolint: object_name_linter.
     device_or(otherwise = own(x, na.rm, dims, ...), {
       sides <- dim(x)
       decline_unless(is_flag(na.rm), is_count(dims), dims < length(sides), ...length() == 0)
       first <- seq_len(dims)
-      sums <- \(x) .Call(C_sum_margin, x, prod(sides[first]), of_rows, endsWith(name, "Means"), na.rm)
+      sums <- \(x) {
+        .Call(C_sum_margin, x, prod(sides[first]), of_rows, endsWith(name, "Means"), na.rm)
+      }
       values <- if (is.complex(x)) by_parts(x, sums) else sums(x)
       kept <- if (of_rows) first else -first
       if (length(sides[kept]) > 1) {

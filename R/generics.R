@@ -97,7 +97,7 @@ method_aliases <- function() {
 #' x[x < 0] <- NA
 #' mean(x, na.rm = TRUE)
 #' @name gpu-operations
-#' @evalRd method_aliases()
+#' @evalRd anygpu:::method_aliases()
 #' @import methods
 #' @importFrom stats sd var
 #' @evalNamespace sprintf("exportMethods(%s)", names(generic_methods))

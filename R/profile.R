@@ -71,8 +71,12 @@ plot.gpu_profile <- function(x, ...) {
   previous <- graphics::par(mar = c(4, 2 + max(0, nchar(rows)) / 2, 3, 1))
   on.exit(graphics::par(previous))
   frame <- list(
-    x = c(0, max(end, 1e-3)), y = c(0.5, length(rows) + 0.5), type = "n", yaxt = "n",
-    xlab = "Milliseconds", ylab = ""
+    x = c(0, max(end, 1e-3)),
+    y = c(0.5, length(rows) + 0.5),
+    type = "n",
+    yaxt = "n",
+    xlab = "Milliseconds",
+    ylab = ""
   )
   do.call(graphics::plot.default, utils::modifyList(frame, list(...)))
   if (nrow(x) > 0) {

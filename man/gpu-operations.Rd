@@ -70,3 +70,23 @@ sum(y * x - log1p(exp(x)))
 x[x < 0] <- NA
 mean(x, na.rm = TRUE)
 }
+\alias{colMeans,gpu_array-method}
+\alias{colSums,gpu_array-method}
+\alias{diag,gpu_array-method}
+\alias{ifelse,gpu_array-method}
+\alias{order,ANY-method}
+\alias{outer,gpu_array,ANY-method}
+\alias{outer,ANY,gpu_array-method}
+\alias{outer,gpu_array,gpu_array-method}
+\alias{pmax,ANY-method}
+\alias{pmin,ANY-method}
+\alias{rank,gpu_array-method}
+\alias{rowMeans,gpu_array-method}
+\alias{rowSums,gpu_array-method}
+\alias{sd,gpu_array-method}
+\alias{sweep,gpu_array-method}
+\alias{tabulate,gpu_array-method}
+\alias{var,gpu_array-method}
+\alias{which,gpu_array-method}
+\alias{which.max,gpu_array-method}
+\alias{which.min,gpu_array-method}

@@ -78,8 +78,9 @@ void visit(Node& node, uint64_t walk, std::vector<Node*>& order) {
 void write_values(const Expression& x, Node& into, size_t first) {
   Fusion fusion({x});
   // On an H100, memory is kept busy only if each work-item has several loads under way.
-  const size_t items = fusion.is_for_cpu() ? 1 : tuned("ITEMS", fusion.items_at_once());
-  Algorithm map = fusion.program("array/map.cl", usual_group_size, {{"ITEMS", concat(items)}});
+  const size_t items = fusion.is_for_cpu() ? 1 : fusion.items_at_once();
+  Algorithm map =
+      fusion.program("array/map.cl", usual_group_size, {{"ITEMS", std::to_string(items)}});
   const size_t tile = map.group() * items;
   const uint64_t length = x->length;
   const uint64_t offset = first;

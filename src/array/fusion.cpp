@@ -88,7 +88,10 @@ Fusion::Fusion(std::vector<Expression> roots, size_t longest)
   page_->used += warners_.size();
 }
 
-size_t Fusion::items_at_once() const { return costly_ > 4 ? 1 : costly_ > 0 ? 2 : 4; }
+size_t Fusion::items_at_once() const {
+  if (costly_ > 4 || nodes_.size() > 32) return 1;
+  return costly_ > 0 || lengths_.size() > 4 ? 2 : 4;
+}
 
 std::string Fusion::statement(const Node& node, size_t& alarms) const {
   const Operation& operation = *node.operation;
@@ -142,7 +145,7 @@ std::string Fusion::text() const {
     if (node->operation != nullptr) {
       body += statement(*node, alarms);
     } else if (node->array) {
-      add_input(concat("global const stored_", letter, " *restrict"), concat("p", k));
+      add_input(concat("global const stored_", letter, " *UNALIASED"), concat("p", k));
       add_input("ulong", concat("n", k));
       if (is_read_[k]) body += concat("v", k, " = p", k, "[i];");
     } else {
@@ -151,7 +154,7 @@ std::string Fusion::text() const {
     }
     body += "\n";
   }
-  if (page_) add_input("global uchar *restrict", "alarms");
+  if (page_) add_input("global uchar *UNALIASED", "alarms");
   if (page_) add_input("uint", "first_alarm");
   std::string head =
       concat("#define HAS_LONG_INDEX ", has_long_index_ ? 1 : 0, "\n#define IS_CPU ",
@@ -164,9 +167,10 @@ std::string Fusion::text() const {
     fields += concat("type_", letter, " v", r, "; ");
     body += concat("  loaded.v", r, " = v", roots_[r]->place_in_walk, ";\n");
   }
-  return concat(head, "typedef struct { ", fields, "} Loaded;\n",
+  // Oclgrind can't run a function with `restrict` once it is inlined, so only kernels have it.
+  return concat(head, "typedef struct { ", fields, "} Loaded;\n#define UNALIASED\n",
                 "INLINE Loaded load(INPUTS type_x i) {\n  Loaded loaded;\n", body,
-                "  return loaded;\n}\n");
+                "  return loaded;\n}\n#undef UNALIASED\n#define UNALIASED restrict\n");
 }
 
 Algorithm Fusion::program(const std::string& file, size_t most_group, Defines defines) const {

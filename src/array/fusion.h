@@ -13,10 +13,6 @@
 
 namespace anygpu {
 
-inline size_t tuned(const char* name, size_t usual) {
-  const char* v = std::getenv(name);
-  return v ? std::atol(v) : usual;
-}
 class Fusion {
  public:
   // `longest` is the largest place that the algorithm itself needs an index for.

@@ -21,8 +21,6 @@ constexpr std::array<std::string_view, 4> names = {"SUM", "PRODUCT", "RANGE", "L
 
 // The largest State of states.cl.
 constexpr size_t state_bytes = 32;
-// Enough to fill a compute unit with whole rounds of groups, whether it holds 2, 3, 4, 6 or 8.
-constexpr size_t groups_per_unit = 24;
 // A work-item's loop is long enough to outweigh the merging after it, and short enough for Mesa's
 // software driver, which ends any loop at 65,535 turns.
 constexpr size_t least_turns = 8;
@@ -36,24 +34,49 @@ struct Lines {
   uint64_t stride;
 };
 
+// How the work is shared out. The figures for GPUs were measured on an H100.
+struct Shape {
+  const char* file;
+  size_t group;
+  size_t run;  // as in scan.cl
+  size_t items;
+  size_t groups_per_unit;
+};
+
+// A CPU does best with one work-item to a group, unless neighbours are in different lines.
+Shape for_reduction(const Fusion& fusion, bool reads_across) {
+  const size_t group = fusion.is_for_cpu() && !reads_across ? 1 : usual_group_size;
+  // Where memory is the limit, few groups leave little to merge. Where arithmetic is, 24 fill a
+  // compute unit with whole rounds, whether it holds 2, 3, 4, 6 or 8 at once.
+  const size_t items = fusion.items_at_once();
+  return {"array/reduce.cl", group, 0, items < 4 ? items : 8, items < 4 ? 24U : 8U};
+}
+
+Shape for_scan(const Fusion& fusion, bool compacts) {
+  const bool is_cpu = fusion.is_for_cpu();
+  return {"array/scan.cl", is_cpu ? 1U : 128U, compacts && !is_cpu ? 8U : 16U,
+          fusion.items_at_once(), 12};
+}
+
 // A fused expression, built into a program that includes reduce.cl.
 class Reducer {
  public:
-  Reducer(std::vector<Expression> roots, Reduction reduction, const std::string& file,
-          bool reads_across = false)
+  Reducer(std::vector<Expression> roots, Reduction reduction, Shape (*shape)(const Fusion&, bool),
+          bool variant)
       : first_(roots[0]),
-        // A CPU does best with one work-item to a group, unless neighbours are in different lines.
-        group_wanted_(device().type == "cpu" && !reads_across ? 1 : tuned("RGROUP", usual_group_size)),
-        run_(device().type == "cpu" ? 16 : tuned("RUN", 8)),
-        fusion(std::move(roots)),
-        program(fusion.program(file, group_wanted_,
-                               {{std::string(names.at(static_cast<size_t>(reduction))), "1"},
-                                {"ITEMS", concat(tuned("ITEMS", fusion.items_at_once()))},
-                                {"RUN", concat(run_)}, {"V", concat(tuned("V", 0))}})) {}
+        fusion_(std::move(roots)),
+        shape_(shape(fusion_, variant)),
+        program_(fusion_.program(shape_.file, shape_.group,
+                                 {{std::string(names.at(static_cast<size_t>(reduction))), "1"},
+                                  {"ITEMS", std::to_string(shape_.items)},
+                                  {"RUN", std::to_string(shape_.run)}})) {}
 
-  const Device& device() const { return first_->context->device(); }
-  size_t groups_wanted() const { return tuned("GPU_", groups_per_unit) * std::max(device().compute_units, 1U); }
-  size_t tile() const { return program.group() * run_; }
+  Fusion& fusion() { return fusion_; }
+  Algorithm& program() { return program_; }
+  size_t groups_wanted() const {
+    return shape_.groups_per_unit * std::max(first_->context->device().compute_units, 1U);
+  }
+  size_t tile() const { return program_.group() * shape_.run; }
 
   Array new_states(size_t count) const {
     return {first_->context, {Scalar::u8}, count * state_bytes};
@@ -73,12 +96,12 @@ class Reducer {
       const size_t parts = divide_up(lines.length, span);
       const Array result = parts == 1 ? out : new_states(parts * lines.count);
       const uint32_t now = (parts == 1 ? mode : 0) | (earlier ? uint32_t{reads_states} : 0);
-      program.launch(
+      program_.launch(
           "reduce",
-          fusion.arguments({pass(earlier ? earlier : result), pass(result), pass(result), pass(n),
-                            pass(lines.count), pass(lines.length), pass(lines.line_stride),
-                            pass(lines.stride), pass(span), pass(along), pass(across), pass(now)}),
-          blocks * parts, program.group() * turns * fusion.work());
+          fusion_.arguments({pass(earlier ? earlier : result), pass(result), pass(result), pass(n),
+                             pass(lines.count), pass(lines.length), pass(lines.line_stride),
+                             pass(lines.stride), pass(span), pass(along), pass(across), pass(now)}),
+          blocks * parts, program_.group() * turns * fusion_.work());
       if (parts == 1) return;
       earlier = result;
       lines = {lines.count, parts, 1, lines.count};
@@ -88,25 +111,22 @@ class Reducer {
  private:
   // How many of a group's work-items share a line, and how many lines it takes.
   std::pair<uint32_t, uint32_t> share_group(const Lines& lines) const {
-    const size_t group = program.group();
+    const size_t group = program_.group();
     if (lines.stride == 1) {
       const size_t turns = lines.count == 1 ? 1 : least_turns;
       const size_t along = std::min(group, power_of_two_below(lines.length / turns));
       return {along, group / along};
     }
     // 32 lines in a row are whole cache lines, and so are all the lines if there are few.
-    const bool is_wide = lines.length < group || device().type == "cpu" || lines.count < 64;
-    const size_t across = std::min<size_t>({group, is_wide ? group : tuned("ACROSS", 32), lines.count});
+    const bool is_wide = lines.length < group || fusion_.is_for_cpu() || lines.count < 64;
+    const size_t across = std::min<size_t>({group, is_wide ? group : 32, lines.count});
     return {group / across, across};
   }
 
   Expression first_;
-  size_t group_wanted_;
-  size_t run_;
-
- public:
-  Fusion fusion;
-  Algorithm program;
+  Fusion fusion_;
+  Shape shape_;
+  Algorithm program_;
 };
 
 // What a reduction takes: R multiplies in doubles.
@@ -131,15 +151,15 @@ Summary read_state(const Array& states, size_t place) {
 // The first two launches of scan.cl, and then its last.
 class Scan {
  public:
-  Scan(std::vector<Expression> roots, Reduction reduction)
-      : length_(roots[0]->length), reducer_(std::move(roots), reduction, "array/scan.cl") {
+  Scan(const std::vector<Expression>& roots, Reduction reduction)
+      : length_(roots[0]->length), reducer_(roots, reduction, for_scan, roots.size() > 1) {
     const size_t tiles = divide_up(length_, reducer_.tile());
     chunk_ = reducer_.tile() *
              std::min<size_t>(divide_up(tiles, reducer_.groups_wanted()), most_turns / 16);
     chunks_ = static_cast<uint32_t>(divide_up(length_, chunk_));
     states_ = reducer_.new_states(chunks_ + size_t{1});
     reducer_.reduce({chunks_, chunk_, chunk_, 1}, states_, 0, true);
-    reducer_.program.launch("scan_chunks", {pass(states_), pass(chunks_)}, 1, 1);
+    reducer_.program().launch("scan_chunks", {pass(states_), pass(chunks_)}, 1, 1);
   }
 
   size_t whole_sum() const {
@@ -147,16 +167,16 @@ class Scan {
   }
 
   Expression finish(const std::string& kernel, Expression result, int32_t second) {
-    Fusion& fusion = reducer_.fusion;
-    reducer_.program.launch(kernel,
-                            fusion.arguments({pass(result->array), pass(states_), pass(length_),
-                                              pass(chunk_), pass(second)}),
-                            chunks_, chunk_ * fusion.work());
+    Fusion& fusion = reducer_.fusion();
+    reducer_.program().launch(kernel,
+                              fusion.arguments({pass(result->array), pass(states_), pass(length_),
+                                                pass(chunk_), pass(second)}),
+                              chunks_, chunk_ * fusion.work());
     result->alarms = fusion.finish();
     return result;
   }
 
-  void give_up() { reducer_.fusion.finish().sound(); }
+  void give_up() { reducer_.fusion().finish().sound(); }
 
  private:
   uint64_t length_;
@@ -176,10 +196,10 @@ Reduction reduction_named(std::string_view name) {
 
 Summary summarize(const Expression& x, Reduction reduction) {
   const Expression operand = operand_of(reduction, x);
-  Reducer reducer({operand}, reduction, "array/reduce.cl");
+  Reducer reducer({operand}, reduction, for_reduction, false);
   const Array state = reducer.new_states(1);
   reducer.reduce({1, x->length, x->length, 1}, state, writes_outcomes);
-  Alarms alarms = reducer.fusion.finish();
+  Alarms alarms = reducer.fusion().finish();
   const Summary summary = operand->type == Kind::real     ? read_state<double>(state, 0)
                           : operand->type == Kind::single ? read_state<float>(state, 0)
                                                           : read_state<int64_t>(state, 0);
@@ -194,11 +214,11 @@ Expression margin_sums(const Expression& x, size_t rows, bool of_rows, bool mean
   const uint64_t columns = x->length / rows;
   const Lines lines = of_rows ? Lines{rows, columns, 1, rows} : Lines{columns, rows, rows, 1};
   Expression result = unset(x->context, operand->type, lines.count);
-  Reducer reducer({operand}, Reduction::sum, "array/reduce.cl", lines.stride != 1);
+  Reducer reducer({operand}, Reduction::sum, for_reduction, lines.stride != 1);
   reducer.reduce(lines, result->array,
                  writes_values | (means ? uint32_t{gives_second} : 0) |
                      (skips_missing ? uint32_t{skips_missing_values} : 0));
-  result->alarms = reducer.fusion.finish();
+  result->alarms = reducer.fusion().finish();
   return result;
 }
 

@@ -2,7 +2,8 @@
 
 awkward <- list(
   double = c(
-    NA, NaN, Inf, -Inf, 0, -0, 5e-324, -2.3e-308, .Machine$double.xmax, 1, -1, 2, -3, 0.5, -0.5, 2.5,
+    NA, NaN, Inf, -Inf, 0, -0, 5e-324, -2.3e-308, .Machine$double.xmax, 1, -1, 2, -3, 0.5, -0.5,
+    2.5,
     0.1, -7.25, 1e-9, 171.25, 12345.678
   ),
   integer = c(NA, .Machine$integer.max, -.Machine$integer.max, 0L, 1L, -1L, 2L, -3L, 7L, 46341L),
@@ -24,11 +25,12 @@ outcome_of <- function(code) {
     error = \(error) list(error = conditionMessage(error))
   )
   # The device's remainder is exact, so it has no such loss to warn of.
-  c(result, list(warnings = sort(grep("accuracy|precision", warnings, value = TRUE, invert = TRUE))))
+  warnings <- grep("accuracy|precision", warnings, value = TRUE, invert = TRUE)
+  c(result, list(warnings = sort(warnings)))
 }
 
-# `got`, with each number that is as good as R's replaced by R's. R leaves it to the platform whether
-# NA with NaN gives NA or NaN, which `mixes_missing` allows for.
+# `got`, with each number that is as good as R's replaced by R's. R leaves it to the platform
+# whether NA with NaN gives NA or NaN, which `mixes_missing` allows for.
 forgive <- function(got, want, tolerance, mixes_missing) {
   if (is.list(want) && is.list(got) && length(got) == length(want)) {
     got[] <- Map(forgive, got, want, tolerance, mixes_missing)
@@ -58,7 +60,8 @@ expect_like_r <- function(inputs, ..., calls = eval(substitute(alist(...))), tol
     if (!is.null(got$value)) got$value <- forgive(got$value, want$value, tolerance, mixes_missing)
     label <- paste0(deparse1(call), " of ", toString(vapply(plain, typeof, "")))
     # Unlike identical(), expect_identical() does not tell NA from NaN.
-    if (identical(got, want)) succeed() else fail(paste(c(label, waldo::compare(got, want)), collapse = "\n"))
+    differences <- if (!identical(got, want)) c(label, waldo::compare(got, want))
+    expect(is.null(differences), paste(differences, collapse = "\n"))
     is_read <- down > 2048 && !may_read && is.null(want$error) && gpu_device()$double
     expect(!is_read, paste(label, "downloaded", down, "bytes"))
     expect(identical(as_host(given), plain), paste(label, "changed an input"))

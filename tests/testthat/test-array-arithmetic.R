@@ -32,7 +32,8 @@ test_that("functions are R's on awkward values, and keep NA apart from NaN", {
   expect_like_r(x, tolerance = 1e-12, calls = calls_of(c(
     "sinpi", "cospi", "tanpi", "gamma", "lgamma", "digamma", "trigamma"
   ), x))
-  expect_like_r(list(x = awkward$integer), abs(x), sign(x), floor(x), round(x, -1), sqrt(x), is.na(x))
+  expect_like_r(list(x = awkward$integer), abs(x), sign(x), floor(x), round(x, -1), sqrt(x),
+    is.na(x))
 })
 
 test_that("complex arithmetic is R's", {
@@ -51,7 +52,8 @@ test_that("complex arithmetic is R's", {
 test_that("single precision stays single, keeps NA, and meets doubles as a double", {
   skip_without_device()
   x <- as_gpu(c(NA, NaN, 1.5, -4), "float")
-  for (f in list(\(x) x * 2 + 1, \(x) -x / 2, abs, \(x) pmax(x, 0), cumsum, \(x) x^2, \(x) x[4:1])) {
+  for (f in list(\(x) x * 2 + 1, \(x) -x / 2, abs, \(x) pmax(x, 0), cumsum, \(x) x^2,
+    \(x) x[4:1])) {
     expect_output(print(f(x)), "<gpu_array> float")
     expect_true(identical(as_host(f(x)), f(c(NA, NaN, 1.5, -4))))
   }

@@ -6,7 +6,8 @@ test_that("a chain with a reduction is one pass, with no temporary array", {
   steps <- gpu_profile(total <- sum(abs(x - 3) * 2 + x))
   expect_identical(total, sum(abs(1:1000 - 3) * 2 + 1:1000))
   expect_identical(unique(steps$name[steps$kind == "launch"]), "reduce")
-  expect_identical(counting(y <- exp(-x / 2) + x)[c("launches", "buffers")], list(launches = 0, buffers = 0))
+  expect_identical(counting(y <- exp(-x / 2) + x)[c("launches", "buffers")],
+    list(launches = 0, buffers = 0))
   expect_identical(steps_of(gpu_sync(y)), "launch")
 })
 
@@ -35,7 +36,8 @@ test_that("device arrays are values", {
   plain <- c(1L, 1L, 1L, 1L)
   later <- x + plain
   x[[2]] <- plain[1] <- 0L
-  expect_identical(as_host(list(pending, later, x + 0L)), list(1:4 * 2L, c(10L, 4:6), c(9L, 0L, 4:5)))
+  expect_identical(as_host(list(pending, later, x + 0L)),
+    list(1:4 * 2L, c(10L, 4:6), c(9L, 0L, 4:5)))
 })
 
 test_that("a million steps need no deep stack, few buffers and few builds", {

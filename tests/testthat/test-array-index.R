@@ -2,7 +2,8 @@
 subscripts_for <- function(n, labels = NULL) {
   list(
     1, n, c(n, 1, 1), n:2, c(2.9, 0, NA), 0, NULL, -1, -c(2, n, n + 5), -seq(1, n, 2), -(1:n),
-    TRUE, FALSE, NA, c(TRUE, NA, FALSE), sample(c(TRUE, FALSE), n, TRUE), sample(n), n + 1, c(-1, 1),
+    TRUE, FALSE, NA, c(TRUE, NA, FALSE), sample(c(TRUE, FALSE), n, TRUE), sample(n), n + 1,
+    c(-1, 1),
     c(-1, NA), rep(TRUE, n + 1), Inf, rev(labels), "absent", factor(c("z", "y")), list(1)
   )
 }
@@ -19,7 +20,8 @@ test_that("a vector's parts are R's, whether the subscript is plain or on the de
     }
   }
   for (i in subscripts_for(23, names(named))) expect_like_r(list(x = named), x[i])
-  expect_like_r(list(x = named), x[], x[[3]], x[["k2"]], x[[99]], x[1, 1], rev(x), head(x, -3), tail(x))
+  expect_like_r(list(x = named), x[], x[[3]], x[["k2"]], x[[99]], x[1, 1], rev(x), head(x, -3),
+    tail(x))
 })
 
 test_that("an array's parts are R's, with and without dropping", {
@@ -34,8 +36,10 @@ test_that("an array's parts are R's, with and without dropping", {
   )
   row_of <- \(m, i) m[i, ]
   expect_like_r(
-    inputs, m[at], m[cbind(2, 3)], m[m > 500L], m[m[, 1] > 500L, ], m[2, 3], m[[2, 3]], m[40], m[, ],
-    cube[, 2, ], cube["a", , "B"], cube[1, 1, 1], cube[-1, 2:3, c(TRUE, FALSE)], cube[1, 1], row_of(m),
+    inputs, m[at], m[cbind(2, 3)], m[m > 500L], m[m[, 1] > 500L, ], m[2, 3], m[[2, 3]], m[40],
+    m[, ],
+    cube[, 2, ], cube["a", , "B"], cube[1, 1, 1], cube[-1, 2:3, c(TRUE, FALSE)], cube[1, 1],
+    row_of(m),
     m[cbind(38, 1)], line[2:3], line[2], head(m, 2), tail(m, c(2, 2))
   )
   expect_like_r(inputs, m[cbind(0, 1)], m[cbind("r1", "c")], may_read = TRUE)
@@ -63,9 +67,11 @@ test_that("assignment is R's, for every kind of subscript and value", {
       )
     }
   }
-  large <- list(x = 1:1009, m = matrix(1:1015, 35), i = c(5L, 1L, 5L), p = 1:1009 > 9, v = -(1:1000))
+  large <- list(x = 1:1009, m = matrix(1:1015, 35), i = c(5L, 1L, 5L), p = 1:1009 > 9,
+    v = -(1:1000))
   expect_like_r(
-    large, `[<-`(x, i, value = 7:9), `[<-`(x, p, value = v), `[<-`(x, p, value = NA), `[<-`(x, value = 0L),
+    large, `[<-`(x, i, value = 7:9), `[<-`(x, p, value = v),
+      `[<-`(x, p, value = NA), `[<-`(x, value = 0L),
     `[<-`(x, 1012, value = 0.5), `[<-`(m, i, 2, value = i), `[<-`(m, cbind(i, 2), value = 1:3),
     `[<-`(p, 0, value = 1L), replace(x, x > 5L, 0L)
   )

@@ -31,5 +31,5 @@ test_that("dim<- renews the class, and it and head() move no more than they must
   x <- as_gpu(1:1e6)
   expect_identical(counting(dim(x) <- c(1000, 1000))$bytes_down, 0)
   expect_identical(class(x), c("gpu_array", .class2(matrix(1L))))
-  expect_identical(counting(head(x, c(2, 2)))$bytes_down, 16)
+  expect_identical(counting(as_host(head(x, c(2, 2))))$bytes_down, 16)
 })

@@ -8,7 +8,8 @@ test_that("t() and aperm() are R's, for every shape", {
     x = structure(1:600, names = paste(1:600))
   )
   expect_like_r(
-    inputs, t(m), t(x), t(t(x)), t(cube), aperm(cube), aperm(cube, c(3, 1, 2)), aperm(cube, c(1, 3, 2)),
+    inputs, t(m), t(x), t(t(x)), t(cube), aperm(cube), aperm(cube, c(3, 1, 2)),
+    aperm(cube, c(1, 3, 2)),
     aperm(cube, 1:3), aperm(cube, c("b", "c", "a")), aperm(cube, c(1, 1, 2)), aperm(x)
   )
 })
@@ -43,7 +44,8 @@ test_that("arrays are put together as in R", {
 
 test_that("outer(), sweep() and scale() are R's", {
   expect_like_r(
-    shape_inputs, outer(x, two), outer(1:3, x, "+"), outer(m, two, pmax), outer(x, 1:2, \(a, b, k) a - k, 1L),
+    shape_inputs, outer(x, two), outer(1:3, x, "+"), outer(m, two, pmax),
+    outer(x, 1:2, \(a, b, k) a - k, 1L),
     sweep(m, 2, 1:3), sweep(m, 1, x, "*"), sweep(m, 2:1, t(m)), sweep(m, 2, 1:3, \(a, b) a + b)
   )
   expect_like_r(shape_inputs, outer(two, c("a", "b"), paste), sweep(m, 2, two), may_read = TRUE)

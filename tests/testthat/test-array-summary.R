@@ -6,7 +6,8 @@ test_that("summaries are R's, with and without missing values", {
     for (values in list(x, c(x, NA), c(NaN, x), c(x, Inf), i, c(NA, i), c(i > 0, NA), rep(NA, n))) {
       for (skips in c(FALSE, TRUE)) {
         inputs <- list(x = values)
-        expect_like_r(inputs, calls = calls_of(c("min", "max", "range", "any", "all"), x, na.rm = skips))
+        expect_like_r(inputs, calls = calls_of(c("min", "max", "range", "any", "all"), x,
+          na.rm = skips))
         expect_like_r(inputs,
           calls = calls_of(c("sum", "mean", "var", "sd"), x, na.rm = skips), tolerance = 1e-14,
           may_read = any(is.infinite(values))
@@ -19,7 +20,8 @@ test_that("summaries are R's, with and without missing values", {
 
 test_that("sums are compensated, and products overflow only where the whole does", {
   inputs <- list(
-    x = c(1e16, rep(1, 10001), -1e16), tenths = rep(0.1, 3001), big = rep(.Machine$integer.max, 999),
+    x = c(1e16, rep(1, 10001), -1e16), tenths = rep(0.1, 3001),
+    big = rep(.Machine$integer.max, 999),
     swing = rep(c(1e300, 1e-300), each = 5, times = 300), zero = c(0, rep(1e300, 999))
   )
   expect_like_r(
@@ -34,7 +36,8 @@ test_that("running results are R's, and stay missing once they are", {
   for (n in c(1, 17, 2049, 10007)) {
     i <- sample(-9:9, n, TRUE)
     late <- \(x, value) replace(x, n %/% 2 + 1, value)
-    for (values in list(i, late(i, NA), i > 0, i / 4, late(i / 4, NaN), late(i / 4, NA), late(i, -Inf))) {
+    for (values in list(i, late(i, NA), i > 0, i / 4, late(i / 4, NaN), late(i / 4, NA),
+      late(i, -Inf))) {
       expect_like_r(list(x = values), cumsum(x), cummax(x), cummin(x))
     }
     expect_like_r(list(x = runif(n, 0.9, 1.1)), cumprod(x), tolerance = 1e-15)
@@ -61,6 +64,7 @@ test_that("sums of rows and columns are R's, for every shape", {
 
 test_that("which() is R's, with names and with nothing found", {
   inputs <- list(p = rep(c(a = TRUE, b = NA, c = FALSE), 99), x = 1:2003, m = diag(3))
-  expect_like_r(inputs, which(p), which(p, useNames = FALSE), which(x > 9L), which(x < 0L), which(p & FALSE))
+  expect_like_r(inputs, which(p), which(p, useNames = FALSE), which(x > 9L), which(x < 0L),
+    which(p & FALSE))
   expect_like_r(inputs, which(m > 0, arr.ind = TRUE), which(x), which.max(p), may_read = TRUE)
 })

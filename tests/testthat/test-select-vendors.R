@@ -13,7 +13,7 @@ geforce <- function(timeout = 0, ...) {
 }
 # With more units than the cards, so that only its kind can put it after them.
 iris <- fake_device("Intel(R) Iris(R) Xe Graphics", "Intel(R) Corporation", unified = 1, units = 96)
-core <- fake_device("Intel(R) Core(TM) i9", "Intel(R) Corporation", type = 2, unified = 1, units = 99)
+core <- fake_device("Core i9", "Intel(R) Corporation", type = 2, unified = 1, units = 99)
 
 # The devices; and for each choice, which fake device did a kernel's work (0 for the host).
 survey <- function(platforms, choices) {
@@ -133,8 +133,11 @@ test_that("reductions, scans and moves are right in groups of any size, and when
   for (limit in c(21, 256)) {
     card <- fake_device("Slow", "Acme", units = 1, mhz = 300, kernel_group = limit)
     environment(work) <- globalenv()
-    found <- on_machine(list(fake_platform("Acme", card)), work, x, f = \(work, x) work(x, as_gpu))
-    expect_equal(found, work(x, identity), tolerance = 1e-15)
+    found <- on_machine(list(fake_platform("Acme", card)), work, x, f = function(work, x) {
+      list(work(x, as_gpu), standin("most_local_bytes")[[1]])
+    })
+    expect_equal(found[[1]], work(x, identity), tolerance = 1e-15)
+    expect_true(found[[2]] > 0 && found[[2]] <= 32768)
   }
 })
 

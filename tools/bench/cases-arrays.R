@@ -13,9 +13,14 @@ array_peers <- function(work, peers) {
   if (is.null(known_figures)) {
     # Otherwise JAX takes most of the card.
     Sys.setenv(XLA_PYTHON_CLIENT_PREALLOCATE = "false")
-    known_figures <<- read_figures("python3", c(
-      "-B", "tools/bench/array_peers.py", sprintf("%.0f", c(n, calls))
-    ))
+    known_figures <<- read_figures(
+      "python3",
+      c(
+        "-B",
+        "tools/bench/array_peers.py",
+        sprintf("%.0f", c(n, calls))
+      )
+    )
   }
   structure(known_figures[paste(work, peers)], names = peers)
 }
@@ -23,7 +28,9 @@ array_peers <- function(work, peers) {
 # Times R code on the device arrays, once it has given what it gives on the plain ones.
 time_code <- function(code, shape = NULL) {
   inputs <- list(device = arrays, host = plain)
-  if (!is.null(shape)) inputs <- lapply(inputs, \(x) list(x = `dim<-`(x$x[seq_len(prod(shape))], shape)))
+  if (!is.null(shape)) {
+    inputs <- lapply(inputs, \(x) list(x = `dim<-`(x$x[seq_len(prod(shape))], shape)))
+  }
   gpu_sync(inputs$device)
   expected <- eval(code, inputs$host)
   work <- as.function(list(call("gpu_sync", code)), list2env(inputs$device, parent = globalenv()))
@@ -45,7 +52,8 @@ memory_case <- function(code, bytes) {
 peer_case <- function(work, code, targets = c(CuPy = 1, torch = 1), shape = NULL) {
   force(work)
   force(code)
-  label <- paste0(label_of(code), if (!is.null(shape)) paste0(", ", paste(shape, collapse = " × ")))
+  sides <- paste(format(shape, big.mark = ",", scientific = FALSE, trim = TRUE), collapse = " × ")
+  label <- toString(c(label_of(code), if (!is.null(shape)) sides))
   case(label, targets, \() c(anygpu = time_code(code, shape), array_peers(work, names(targets))))
 }
 
@@ -56,7 +64,9 @@ memory_case(quote(sum(x * y)), 16)
 memory_case(quote(max(abs(x - y))), 16)
 
 peer_case(
-  "chain", quote(exp(-((x - y) / 1.5)^2 / 2) / (1.5 * 2.5066) + y * 3), c(torch = 5, jax.jit = 1)
+  "chain",
+  quote(exp(-((x - y) / 1.5)^2 / 2) / (1.5 * 2.5066) + y * 3),
+  c(torch = 5, jax.jit = 1)
 )
 peer_case("likelihood", quote(sum(y * x - log1p(exp(x)))), c(torch = 3))
 peer_case("sum", quote(sum(x)))
@@ -75,7 +85,9 @@ peer_case("quantile", quote(quantile(x)), c(CuPy = 3, torch = 3))
 
 case("1000 dependent operations on 1000 doubles", c(torch = 2), function() {
   steps <- function(z) {
-    for (step in 1:500) z <- z * 0.999 + 0.001
+    for (step in 1:500) {
+      z <- z * 0.999 + 0.001
+    }
     z
   }
   start <- plain$x[1:1000]

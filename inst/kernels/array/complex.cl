@@ -19,7 +19,8 @@ INLINE double2 plain_product(double2 a, double2 b) {
 // As in C, a product with an infinity stays infinite.
 INLINE double2 times_z(double2 a, double2 b) {
   const double2 product = plain_product(a, b);
-  const int is_lost = isnan(product.x) && isnan(product.y) && (is_infinite_z(a) || is_infinite_z(b));
+  const int is_lost =
+      isnan(product.x) && isnan(product.y) && (is_infinite_z(a) || is_infinite_z(b));
   return is_lost ? (double)INFINITY * plain_product(direction(a), direction(b)) : product;
 }
 
@@ -40,7 +41,9 @@ INLINE double2 turn(double2 a) { return (double2)(-a.y, a.x); }
 INLINE double2 turn_back(double2 a) { return (double2)(a.y, -a.x); }
 
 // A real number keeps an imaginary part of 0, even beside an overflow.
-INLINE double times_sine(double size, double angle) { return angle == 0 ? angle : size * sin(angle); }
+INLINE double times_sine(double size, double angle) {
+  return angle == 0 ? angle : size * sin(angle);
+}
 
 INLINE double2 exp_z(double2 a) {
   const double size = exp(a.x);

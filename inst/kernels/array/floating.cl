@@ -20,7 +20,8 @@ INLINE T F(modulo_)(T a, T b) {
   const T rest = fmod(a, b);
   if (rest != 0 && (rest < 0) == (b < 0)) return rest;
   // A remainder that not even R's long double can tell from the divisor is 0.
-  return rest == 0 || (fabs(rest) < fabs(b) * 0x1p-65f && fabs(b) <= 0x1p63f) ? 0 : rest + b;
+  const T share = fabs(rest / b);
+  return rest == 0 || (share > 0 && share < 0x1p-65f && fabs(b) <= 0x1p63f) ? 0 : rest + b;
 }
 
 INLINE T F(quotient_)(T a, T b) {
@@ -51,7 +52,8 @@ INLINE T F(round_to_)(T a, T digits) {
   const T scale = digits < 0 ? 1 / power : power;
   const T lower = floor(size * scale);
   const T down = lower / scale, up = ceil(size * scale) / scale;
-  const int goes_down = size - down < up - size || (size - down == up - size && fmod(lower, 2) == 0);
+  const int goes_down =
+      size - down < up - size || (size - down == up - size && fmod(lower, 2) == 0);
   return copysign(goes_down ? down : up, a);
 }
 
@@ -93,7 +95,8 @@ INLINE T F(digamma_)(T a) {
   for (; x < 16; x += 1) sum -= 1 / x;
   const T w = 1 / (x * x);
   const T tail = (T)1 / 240 - w * ((T)1 / 132 - w * 691 / 32760);
-  return sum + (log(x) - 1 / (2 * x) - w * ((T)1 / 12 - w * ((T)1 / 120 - w * ((T)1 / 252 - w * tail))));
+  return sum +
+         (log(x) - 1 / (2 * x) - w * ((T)1 / 12 - w * ((T)1 / 120 - w * ((T)1 / 252 - w * tail))));
 }
 
 INLINE T F(trigamma_)(T a) {

@@ -13,8 +13,8 @@
 #define SECOND 8
 #define SKIPS_MISSING 16
 
-kernel void reduce(INPUTS global const State *restrict earlier, global State *restrict states,
-                   global value_t *restrict values, ulong n, ulong lines, ulong length,
+kernel void reduce(INPUTS global const State* restrict earlier, global State* restrict states,
+                   global value_t* restrict values, ulong n, ulong lines, ulong length,
                    ulong line_stride, ulong stride, ulong span, uint along, uint across,
                    uint mode) {
   local State cells[GROUP];
@@ -25,7 +25,8 @@ kernel void reduce(INPUTS global const State *restrict earlier, global State *re
   const uint lane = is_contiguous ? id % along : id / across;
   const type_x line = group % blocks * across + (is_contiguous ? id / along : id % across);
   const type_x part = group / blocks, base = line * (type_x)line_stride, step = (type_x)stride;
-  type_x end = line < (type_x)lines && lane < along ? min((type_x)length, (part + 1) * (type_x)span) : 0;
+  type_x end =
+      line < (type_x)lines && lane < along ? min((type_x)length, (part + 1) * (type_x)span) : 0;
   if (is_contiguous) end = min(end, (type_x)n - base);
 
   State mine = nothing();
@@ -52,13 +53,15 @@ kernel void reduce(INPUTS global const State *restrict earlier, global State *re
     const uint half_way = (left + 1) / 2;
     if (lane >= half_way && lane < left) cells[id] = mine;
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (lane + half_way < left) mine = merge(mine, cells[id + half_way * (is_contiguous ? 1 : across)]);
+    if (lane + half_way < left)
+      mine = merge(mine, cells[id + half_way * (is_contiguous ? 1 : across)]);
   }
   if (lane != 0 || line >= (type_x)lines) return;
   if (mode & WRITES_VALUES) {
     values[line] = value_of(mine, mode & SECOND, mode & SKIPS_MISSING);
   } else {
-    if (mode & WRITES_OUTCOMES) mine = state(outcome(mine, 0), outcome(mine, 1), mine.n, mine.flags);
+    if (mode & WRITES_OUTCOMES)
+      mine = state(outcome(mine, 0), outcome(mine, 1), mine.n, mine.flags);
     states[part * lines + line] = mine;
   }
 }

@@ -4,26 +4,19 @@
 //
 // A tile is read in interleaved order into local memory, where each work-item takes RUN values in
 // a row. With T1 defined the last kernel is `compact`; otherwise it is `cumulate`.
-#if V & 4
-#define IS_SCAN
-#endif
 #include "reduce.cl"
 
 #define TILE (GROUP * RUN)
-#if V & 2
-#define RAKE 8
-#else
 #define RAKE (GROUP < 16 ? GROUP : 16)
-#endif
 #define RAKES (GROUP / RAKE)
 // One gap in every 16 spreads the runs over the banks of local memory.
 #define PADDED(place) ((place) + (place) / 16)
 #define CELLS (PADDED(GROUP) + RAKES + 1)
 
 // The merge of the States of all earlier work-items. `all` gets the whole group's.
-INLINE State scan_group(State mine, local State *cells, State *all) {
+INLINE State scan_group(State mine, local State* cells, State* all) {
   const uint id = get_local_id(0);
-  local State *rakes = cells + PADDED(GROUP);
+  local State* rakes = cells + PADDED(GROUP);
   cells[PADDED(id)] = mine;
   barrier(CLK_LOCAL_MEM_FENCE);
   if (id < RAKES) {
@@ -35,7 +28,8 @@ INLINE State scan_group(State mine, local State *cells, State *all) {
   barrier(CLK_LOCAL_MEM_FENCE);
   if (id == 0) {
     State running = rakes[0] = nothing();
-    for (uint r = 1; r <= RAKES; ++r) rakes[r] = running = merge(running, cells[PADDED(r * RAKE - 1)]);
+    for (uint r = 1; r <= RAKES; ++r)
+      rakes[r] = running = merge(running, cells[PADDED(r * RAKE - 1)]);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   *all = rakes[RAKES];
@@ -43,7 +37,7 @@ INLINE State scan_group(State mine, local State *cells, State *all) {
 }
 
 // One group. It puts the State of the whole after the last chunk's.
-kernel void scan_chunks(global State *states, uint chunks) {
+kernel void scan_chunks(global State* states, uint chunks) {
   local State cells[CELLS];
   const uint each = (chunks + GROUP - 1) / GROUP;
   const uint first = min(chunks, (uint)get_local_id(0) * each), end = min(chunks, first + each);
@@ -60,28 +54,18 @@ kernel void scan_chunks(global State *states, uint chunks) {
 
 #ifndef T1
 
-kernel void cumulate(INPUTS global value_t *restrict out, global const State *restrict before,
+kernel void cumulate(INPUTS global value_t* restrict out, global const State* restrict before,
                      ulong n, ulong chunk, int second) {
   local State cells[CELLS];
   local value_t tile[PADDED(TILE)];
   const int id = get_local_id(0);
   const type_x group = get_global_id(0) / GROUP, end = min((type_x)n, (group + 1) * (type_x)chunk);
   State carried = before[group];
-#if V & 1
-  value_t next[RUN];
-#pragma unroll
-  for (int k = 0; k < RUN; ++k) next[k] = load(PASS min(group * (type_x)chunk + k * GROUP + id, end - 1)).v0;
-#endif
   for (type_x start = group * (type_x)chunk; start < end; start += TILE) {
 #pragma unroll
     for (int k = 0; k < RUN; ++k) {
       const int at = k * GROUP + id;
-#if V & 1
-      tile[PADDED(at)] = next[k];
-      next[k] = load(PASS min(start + TILE + at, end - 1)).v0;
-#else
       tile[PADDED(at)] = load(PASS min(start + at, end - 1)).v0;
-#endif
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     State mine = nothing(), all;
@@ -103,8 +87,8 @@ kernel void cumulate(INPUTS global value_t *restrict out, global const State *re
 #else
 
 // Keeps, in order, each v1 whose v0 is 1. The other v0 are 0, and the States hold their SUM.
-kernel void compact(INPUTS global OF(stored_, T1) *restrict out, global const State *restrict before,
-                    ulong n, ulong chunk, int unused) {
+kernel void compact(INPUTS global OF(stored_, T1) * restrict out,
+                    global const State* restrict before, ulong n, ulong chunk, int unused) {
   local State cells[CELLS];
   local ushort places[TILE];
   const int id = get_local_id(0);

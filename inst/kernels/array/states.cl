@@ -22,15 +22,13 @@ typedef struct {
 #define SAW_NA 2
 
 INLINE State state(total_t a, total_t b, long n, int flags) {
-#ifdef IS_SCAN
-  n = flags = 0;
-#endif
   const State made = {a, b, n, flags};
   return made;
 }
 
 #if defined(SUM)
-// a + b is the sum of n values: b gathers what rounding took from a. The second outcome is the mean.
+// a + b is the sum of n values: b gathers what rounding took from a. The second outcome is the
+// mean.
 INLINE State nothing(void) { return state(0, 0, 0, 0); }
 INLINE State known(value_t value, long place) { return state(value, -(total_t)0, 1, 0); }
 INLINE State merge(State x, State y) {
@@ -49,7 +47,8 @@ INLINE total_t outcome(State x, int second) {
 }
 
 #elif defined(PRODUCT)
-// The product is (a + b) * 2^n with a near 1, so that no part of it overflows where the whole won't.
+// The product is (a + b) * 2^n with a near 1, so that no part of it overflows where the whole
+// won't.
 INLINE State nothing(void) { return state(0.5f, 0, 1, 0); }
 INLINE State known(value_t value, long place) {
   int exponent = 0;
@@ -88,9 +87,6 @@ INLINE total_t outcome(State x, int second) { return x.a; }
 #endif
 
 INLINE State with_value(State x, value_t value, long place) {
-#ifdef IS_SCAN
-  return merge(x, known(value, place));
-#endif
   if (!OF(missing_, T0)(value)) return merge(x, known(value, place));
   x.flags |= OF(is_na_, T0)(value) ? SAW_NA : SAW_NAN;
   return x;
