@@ -1,5 +1,7 @@
 # Element-wise functions. They are lazy, and fuse.
 
+utils::globalVariables(c(".Generic", ".Method"))
+
 #' @export
 Ops.gpu_array <- function(e1, e2) {
   result <- if (missing(e2)) {
@@ -116,8 +118,7 @@ ifelse_method <- function(test, yes, no) {
 # The method of pmin() or pmax() for all arguments, since any of them may be a device array.
 extreme_method <- function(name) {
   own <- match.fun(name)
-  function(..., na.rm = FALSE) {
-    # nolint: object_name_linter.
+  function(..., na.rm = FALSE) { # nolint: object_name_linter.
     operands <- list(...)
     if (!any(vapply(operands, inherits, NA, "gpu_array"))) {
       return(own(..., na.rm = na.rm))

@@ -3,8 +3,7 @@
 join <- function(parts) .Call(C_join_arrays, parts)
 
 #' @export
-c.gpu_array <- function(..., recursive = FALSE, use.names = TRUE) {
-  # nolint: object_name_linter.
+c.gpu_array <- function(..., recursive = FALSE, use.names = TRUE) { # nolint: object_name_linter.
   parts <- Filter(Negate(is.null), list(...))
   device_or(
     otherwise = do.call(
@@ -29,14 +28,12 @@ c.gpu_array <- function(..., recursive = FALSE, use.names = TRUE) {
 }
 
 #' @export
-cbind.gpu_array <- function(..., deparse.level = 1) {
-  # nolint: object_name_linter.
+cbind.gpu_array <- function(..., deparse.level = 1) { # nolint: object_name_linter.
   bind(cbind, 2, list(...), substitute(list(...)), deparse.level)
 }
 
 #' @export
-rbind.gpu_array <- function(..., deparse.level = 1) {
-  # nolint: object_name_linter.
+rbind.gpu_array <- function(..., deparse.level = 1) { # nolint: object_name_linter.
   bind(rbind, 1, list(...), substitute(list(...)), deparse.level)
 }
 

@@ -44,8 +44,7 @@ aperm.gpu_array <- function(a, perm = NULL, resize = TRUE, ...) {
 #' @export
 rep.gpu_array <- function(x, ...) device_or(repeated(x, ...), NextMethod())
 
-repeated <- function(x, times = 1, length.out = NULL, each = 1, ...) {
-  # nolint: object_name_linter.
+repeated <- function(x, times = 1, length.out = NULL, each = 1, ...) { # nolint: object_name_linter.
   decline_unless(is_count(times), is_count(each), is.null(length.out) || is_count(length.out))
   n <- if (is.null(length.out)) as.double(length(x)) * each * times else length.out
   dressed(
@@ -164,11 +163,11 @@ scale.gpu_array <- function(x, center = TRUE, scale = TRUE) {
       result <- sweep(result, 2, size, "/", check.margin = FALSE)
     }
     if (is.numeric(shift)) {
-      attr(result, "scaled:center") <- as_host(shift)
-    } # nolint
+      attr(result, "scaled:center") <- as_host(shift) # nolint: object_name_linter.
+    }
     if (is.numeric(size)) {
-      attr(result, "scaled:scale") <- as_host(size)
-    } # nolint
+      attr(result, "scaled:scale") <- as_host(size) # nolint: object_name_linter.
+    }
     result
   })
 }

@@ -15,13 +15,9 @@ read_subscripts <- function(...) {
 # The index of the one value that plain numbers name; NULL for any other subscripts.
 single_offset <- function(x, subscripts) {
   sides <- if (length(subscripts) == 1) length(x) else dim(x)
-  if (length(subscripts) != length(sides) || length(sides) == 0 || length(dim(x)) == 1) {
+  is_one <- all(vapply(subscripts, \(i) !is.object(i) && is_count(i), NA))
+  if (!is_one || length(subscripts) != max(length(sides), 1) || length(dim(x)) == 1) {
     return(NULL)
-  }
-  for (i in subscripts) {
-    if (is.object(i) || !is_count(i)) {
-      return(NULL)
-    }
   }
   at <- unlist(subscripts, use.names = FALSE)
   if (all(at <= sides)) sum((at - 1) * strides_of(sides)) + 1
@@ -52,7 +48,7 @@ resolve <- function(i, x, side, labels, most = side) {
     i <- match(i, labels, incomparables = c("", NA))
     decline_unless(!anyNA(i) || most == Inf)
   }
-  if (length(i) == 0 && (is.null(i) || is.numeric(i) || is.logical(i))) {
+  if (length(i) == 0 && mode(i) %in% c("NULL", "numeric", "logical")) {
     return(list(has_na = FALSE))
   }
   check_operands(x, i)
@@ -60,9 +56,13 @@ resolve <- function(i, x, side, labels, most = side) {
     mask <- as_mask(i, x, side)
     return(list(places = masked(mask, elementwise("unless_na", mask, counter(x, side)))))
   }
+  resolve_numbers(i, x, side, most)
+}
+
+resolve_numbers <- function(i, x, side, most) {
   decline_unless(is.numeric(i))
   # Whole numbers need no doubles on the device.
-  if (is.double(i) && !is_gpu(i) && side < 2^31 && isTRUE(all(abs(i) < 2^31))) {
+  if (!is_gpu(i) && is.double(i) && isTRUE(max(abs(i)) < 2^31)) {
     i <- as.integer(i)
   }
   on_device <- lift(i, x)

@@ -3,8 +3,7 @@
 # Each device array is replaced by a few plain values that give the same answer. So types, other
 # arguments and warnings are R's own.
 #' @export
-Summary.gpu_array <- function(..., na.rm = FALSE) {
-  # nolint: object_name_linter.
+Summary.gpu_array <- function(..., na.rm = FALSE) { # nolint: object_name_linter.
   name <- .Generic
   arguments <- list(...)
   only_finite <- name == "range" && isTRUE(arguments[["finite"]])
@@ -22,38 +21,27 @@ Summary.gpu_array <- function(..., na.rm = FALSE) {
 
 stand_in <- function(x, name, skips_missing, only_finite) {
   decline_unless(is_flag(skips_missing))
+  if (name %in% c("sum", "prod")) {
+    return(total_of(x, name, skips_missing))
+  }
   type <- typeof(x)
-  if (name == "sum" && type == "complex") {
-    return(complex_summary(x, skips_missing, \(part) stand_in(part, name, FALSE, FALSE)))
-  }
-  if (name %in% c("any", "all")) {
-    x <- elementwise("as_logical", x)
-  }
-  if (only_finite) {
-    x <- elementwise("ifelse", elementwise("is.finite", x), x, NA)
-  }
-  seen <- summarize(x, switch(name, sum = "SUM", prod = "PRODUCT", "RANGE"))
-  values <- if (
-    !skips_missing && !only_finite && (seen$saw_na || seen$saw_nan) && !name %in% c("any", "all")
-  ) {
-    missing_value(seen)
-  } else if (name %in% c("sum", "prod")) {
-    seen$first
-  } else {
-    c(if (seen$count > 0) c(seen$first, seen$second), if (seen$saw_na) NA)
-  }
-  is_too_large <- name %in% c("sum", "prod") && isTRUE(abs(values) > .Machine$integer.max)
-  as.vector(
-    values,
-    if (is_too_large) {
-      "double"
-    } else if (type == "logical" && name == "sum") {
-      "integer"
-    } else {
-      type
-    }
-  )
+  if (name %in% c("any", "all")) x <- elementwise("as_logical", x)
+  if (only_finite) x <- elementwise("ifelse", elementwise("is.finite", x), x, NA)
+  seen <- summarize(x, "RANGE")
+  ends <- if (seen$count > 0) c(seen$first, seen$second)
+  as.vector(c(ends, logical(), if (is_spoilt(seen, FALSE)) missing_value(seen)), type)
 }
+
+total_of <- function(x, name, skips_missing) {
+  if (name == "sum" && is.complex(x)) {
+    return(complex_summary(x, skips_missing, \(part) total_of(part, name, FALSE)))
+  }
+  seen <- summarize(x, if (name == "sum") "SUM" else "PRODUCT")
+  total <- if (is_spoilt(seen, skips_missing)) missing_value(seen) else seen$first
+  if (is.double(x) || isTRUE(abs(total) > .Machine$integer.max)) total else as.integer(total)
+}
+
+is_spoilt <- function(seen, skips_missing) !skips_missing && (seen$saw_na || seen$saw_nan)
 
 missing_value <- function(seen) if (seen$saw_na) NA_real_ else NaN
 
@@ -70,13 +58,12 @@ anyNA.gpu_array <- function(x, recursive = FALSE) {
 }
 
 #' @export
-mean.gpu_array <- function(x, trim = 0, na.rm = FALSE, ...) {
-  # nolint: object_name_linter.
+mean.gpu_array <- function(x, trim = 0, na.rm = FALSE, ...) { # nolint: object_name_linter.
   device_or(otherwise = NextMethod(), {
     decline_unless(identical(trim, 0))
     average <- function(x) {
       seen <- summarize(x, "SUM")
-      if (!isTRUE(na.rm) && (seen$saw_na || seen$saw_nan)) missing_value(seen) else mean_of(x, seen)
+      if (is_spoilt(seen, isTRUE(na.rm))) missing_value(seen) else mean_of(x, seen)
     }
     if (is.complex(x)) complex_summary(x, isTRUE(na.rm), average) else average(x)
   })
@@ -88,7 +75,7 @@ mean_of <- function(x, seen) if (is.double(x)) seen$second else seen$first / see
 variance <- function(x, skips_missing) {
   decline_unless(is_flag(skips_missing))
   seen <- summarize(x, "SUM")
-  if (seen$count < 2 || (!skips_missing && (seen$saw_na || seen$saw_nan))) {
+  if (seen$count < 2 || is_spoilt(seen, skips_missing)) {
     return(NA_real_)
   }
   centre <- mean_of(x, seen)
@@ -98,8 +85,7 @@ variance <- function(x, skips_missing) {
   summarize(elementwise("square", elementwise("-", x, centre)), "SUM")$first / (seen$count - 1)
 }
 
-var_method <- function(x, y = NULL, na.rm = FALSE, use) {
-  # nolint: object_name_linter.
+var_method <- function(x, y = NULL, na.rm = FALSE, use) { # nolint: object_name_linter.
   is_usual <- is.null(y) && missing(use) && is.null(dim(x))
   device_or(
     if (is_usual) variance(x, na.rm) else decline(),
@@ -107,13 +93,11 @@ var_method <- function(x, y = NULL, na.rm = FALSE, use) {
   )
 }
 
-sd_method <- function(x, na.rm = FALSE) {
-  # nolint: object_name_linter.
+sd_method <- function(x, na.rm = FALSE) { # nolint: object_name_linter.
   device_or(sqrt(variance(x, na.rm)), stats::sd(x, na.rm))
 }
 
-which_method <- function(x, arr.ind = FALSE, useNames = TRUE) {
-  # nolint: object_name_linter.
+which_method <- function(x, arr.ind = FALSE, useNames = TRUE) { # nolint: object_name_linter.
   device_or(otherwise = base::which(x, arr.ind, useNames), {
     decline_unless(is.logical(x), isFALSE(arr.ind))
     found <- compact(x, as_indices(counter(x, length(x)), length(x)))
@@ -140,8 +124,7 @@ which_extreme_method <- function(name) {
 margin_method <- function(name) {
   own <- match.fun(name)
   of_rows <- startsWith(name, "row")
-  function(x, na.rm = FALSE, dims = 1, ...) {
-    # nolint: object_name_linter.
+  function(x, na.rm = FALSE, dims = 1, ...) { # nolint: object_name_linter.
     device_or(otherwise = own(x, na.rm, dims, ...), {
       sides <- dim(x)
       decline_unless(is_flag(na.rm), is_count(dims), dims < length(sides), ...length() == 0)

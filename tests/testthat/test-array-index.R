@@ -13,9 +13,9 @@ test_that("a vector's parts are R's, whether the subscript is plain or on the de
   x <- sample(1009)
   named <- structure(x[1:23], names = paste0("k", 1:23), note = "dropped")
   for (i in subscripts_for(1009)) {
-    is_odd <- is.character(i) || is.factor(i) || length(i) > 1009
+    is_odd <- is.factor(i) || length(i) > 1009
     expect_like_r(list(x = x), x[i], may_read = is_odd)
-    if (is.atomic(i) && !is.null(i) && !is.character(i)) {
+    if (mode(i) %in% c("numeric", "logical")) {
       expect_like_r(list(x = x, i = i), x[i], may_read = is_odd)
     }
   }
