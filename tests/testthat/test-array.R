@@ -155,7 +155,7 @@ test_that("arrays are values, and kernels see what R wrote", {
 test_that("what R writes into a narrow array is not rounded", {
   skip_without_device()
   x <- as_gpu(c(1, 2), "float")
-  x[1] <- 0.1
+  x[[1]] <- 0.1
   y <- as_gpu(1:2, "short")
   y[1] <- 100000L
   expect_identical(as_host(as_gpu(x)), c(0.1, 2))

@@ -246,5 +246,5 @@ test_that("a bad argument is named, and the next call works", {
   expect_refusal(add(x = gpu_local(1), n = 1), "argument", "not a `local` pointer")
   expect_refusal(add(x = 1, n = 1, .gpu = NA), "argument", "`.gpu`")
   expect_error(add(x = stop("the user's own"), n = 1), "the user's own")
-  expect_identical(add(x = c(TRUE, NA), n = as_gpu(0))[1:2], c(1L, NA))
+  expect_identical(as_host(add(x = c(TRUE, NA), n = as_gpu(0))), c(1L, NA))
 })

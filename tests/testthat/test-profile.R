@@ -23,7 +23,7 @@ test_that("profiles nest, and an error ends one", {
 
 test_that("an empty profile plots", {
   steps <- gpu_profile(NULL)
-  expect_identical(dim(steps), c(0L, 6L))
+  expect_identical(dim(steps), c(0L, 7L))
   withr::local_pdf(NULL)
   expect_silent(plot(steps))
 })

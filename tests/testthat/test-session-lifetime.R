@@ -53,7 +53,7 @@ test_that("a read that checks for interrupts works while the library is unloaded
     unloadNamespace("anygpu")
     library.dynam.unload("anygpu", path)
     Sys.sleep(0.05) # Checks are at least 0.02 s apart.
-    list(sum(x), isNamespaceLoaded("anygpu"))
+    list(sum(unclass(x)), isNamespaceLoaded("anygpu"))
   })
   expect_identical(run, list(value = list(1000000L, FALSE), printed = character()))
 })
