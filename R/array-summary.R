@@ -22,7 +22,10 @@ Summary.gpu_array <- function(..., na.rm = FALSE) { # nolint: object_name_linter
 stand_in <- function(x, name, skips_missing, only_finite) {
   decline_unless(is_flag(skips_missing))
   if (name %in% c("sum", "prod")) {
-    return(total_of(x, name, skips_missing))
+    total <- total_of(x, name, skips_missing)
+    # `na.rm` would remove the NaN that Inf - Inf gives, though it was not in the data.
+    decline_unless(!skips_missing || !is.nan(total))
+    return(total)
   }
   type <- typeof(x)
   if (name %in% c("any", "all")) x <- elementwise("as_logical", x)

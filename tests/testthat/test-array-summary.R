@@ -68,3 +68,11 @@ test_that("which() is R's, with names and with nothing found", {
     which(p & FALSE))
   expect_like_r(inputs, which(m > 0, arr.ind = TRUE), which(x), which.max(p), may_read = TRUE)
 })
+
+test_that("na.rm does not remove a NaN that the sum or product itself made", {
+  x <- c(Inf, NA, -Inf, 0)
+  expect_like_r(
+    list(x = x, z = complex(real = x, imaginary = 1)),
+    sum(x, na.rm = TRUE), prod(x, na.rm = TRUE), sum(x, 1, na.rm = TRUE), sum(z, na.rm = TRUE)
+  )
+})
