@@ -26,7 +26,24 @@ choose_own_method <- function(x, y, mx, my, cl, reverse) TRUE
 Math.gpu_array <- function(x, ...) {
   is_usual <- ...length() == 0 && (is.double(x) || is.complex(x))
   result <- if (is_usual) .Call(C_operate_on_one, .Generic, x, TRUE)
-  if (is.null(result)) device_or(math(.Generic, x, ...), NextMethod()) else result
+  if (!is.null(result)) {
+    return(result)
+  }
+  if (.Generic == "log" && ...length() == 1) {
+    tags <- names(match.call(\(...) NULL))[-1]
+    if (has_swapped_base(tags)) {
+      return(do.call(log, list(..1, x)))
+    }
+  }
+  device_or(math(.Generic, x, ...), NextMethod())
+}
+
+# Where the base is written first, some versions of R give log()'s method each argument under the
+# other's name.
+has_swapped_base <- function(tags) {
+  Math.probe <- function(x, ...) x # nolint: object_name_linter, object_usage_linter.
+  is_base_first <- any(!tags[1] %in% c("", "x"), tags[2] == "x")
+  is_base_first && !is.object(log(base = 2, structure(1, class = "probe")))
 }
 
 math <- function(name, x, ...) {

@@ -116,3 +116,13 @@ test_that("random expressions are R's, for awkward values and lengths", {
     expect_like_r(inputs, calls = calls, mixes_missing = TRUE)
   }
 })
+
+test_that("log() takes its base wherever that is written", {
+  expect_like_r(
+    list(x = c(1, 9, 20), b = c(2, 3, 4)),
+    log(base = 3, x), log(base = 3, x = x), log(3, x = x), log(base = b, x), log(x = x, 3),
+    log(x, base = 3), log(x, b), lapply(3, log, x = x), lapply(list(x), log, base = 3),
+    (\(...) log(...))(base = 3, x),
+    tolerance = 1e-14
+  )
+})
