@@ -77,8 +77,8 @@ method_aliases <- function() {
 #' within a few units in the last place. Sums are compensated, and the same on every run.
 #'
 #' Arrays made with `as_gpu(x, "float")` keep single precision beside plain numbers and integers,
-#' and become double beside a double device array. On a device with no doubles, work in doubles runs
-#' on the host, with one message.
+#' and become double beside a double device array, or one number too large or small for a single.
+#' On a device with no doubles, work in doubles runs on the host, with one message.
 #'
 #' @section Differences from R:
 #' * What R leaves to the platform may differ: whether `NA` with `NaN` gives `NA`, overflow that

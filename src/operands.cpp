@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "altrep.h"
 #include "arrays.h"
@@ -30,6 +31,12 @@ Expression from_plain(SEXP x, const std::shared_ptr<Context>& context, Kind type
                     number(context, Kind::index, ends->first < ends->second ? 1 : -1)});
   }
   return stored(upload_vector(x, context, {facts(type).scalar}), type);
+}
+
+// As a single, the floor in `pmax(p, 1e-300)` would be 0.
+bool is_too_small_for_single(SEXP x) {
+  return XLENGTH(x) == 1 && Rf_asReal(x) != 0 &&
+         std::fabs(Rf_asReal(x)) < std::numeric_limits<float>::min();
 }
 
 bool is_integer_in_value(SEXP x) {
@@ -80,7 +87,9 @@ std::vector<Expression> as_operands(const std::vector<SEXP>& values, std::string
   for (size_t i = 0; i < values.size(); ++i) {
     if (operands[i]) continue;
     Kind type = letter(i) == 'X' ? Kind::index : type_of_plain(values[i]);
-    if (type == Kind::real && widest == Kind::single) type = Kind::single;
+    if (type == Kind::real && widest == Kind::single && !is_too_small_for_single(values[i])) {
+      type = Kind::single;
+    }
     // So `i > 0` needs no doubles.
     if (type == Kind::real && compares && widest <= Kind::integer &&
         is_integer_in_value(values[i])) {

@@ -62,6 +62,7 @@ test_that("single precision stays single, keeps NA, and meets doubles as a doubl
   skip_without_doubles()
   expect_identical(as_host(x[3:4] + as_gpu(0.1)), c(1.5, -4) + 0.1)
   expect_identical(as_host(x[3:4] * 1e300), c(1.5, -4) * 1e300)
+  expect_identical(as_host(pmax(x[3:4], 1e-300)), c(1.5, 1e-300))
 })
 
 test_that("lengths and attributes follow R's rules", {
