@@ -12,8 +12,9 @@ Ops.gpu_array <- function(e1, e2) {
   if (!is.null(result)) {
     return(result)
   }
-  if (any(!.Method %in% c("", "Ops.gpu_array"))) {
-    # The other operand has a method of its own.
+  # The other operand may have a method of its own, or a class that R would replace with ours.
+  hides_class <- !missing(e2) && is.object(e1) && is_bare(e1) && !is_bare(e2)
+  if (hides_class || any(!.Method %in% c("", "Ops.gpu_array"))) {
     return(match.fun(.Generic)(as_host(e1), as_host(e2)))
   }
   renew_class(NextMethod())

@@ -32,6 +32,9 @@ is_count <- function(x) is.numeric(x) && length(x) == 1 && isTRUE(x >= 1 & x < 2
 
 renew_class <- function(x) .Call(C_renew_class, x)
 
+# Whether it has no class but the one that as_gpu() gives.
+is_bare <- function(x) !is.object(as_host(`oldClass<-`(1L, oldClass(x))))
+
 # A step's result as users get it, with these attributes.
 dressed <- function(x, ..., others = NULL) {
   attributes(x) <- c(list(...), others[names(others) != "class"])

@@ -5,7 +5,7 @@
   subscripts <- read_subscripts(...)
   # One value is read on its own, and is plain.
   offset <- single_offset(x, subscripts)
-  if (!is.null(offset) && isTRUE(drop) && is.null(dimnames(x))) {
+  if (!is.null(offset) && all(isTRUE(drop), is.null(dimnames(x)), is_bare(x))) {
     return(if (length(subscripts) == 1) .subset(x, offset) else .subset2(x, offset))
   }
   device_or(otherwise = NextMethod(), {

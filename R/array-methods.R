@@ -18,7 +18,7 @@ duplicated.gpu_array <- function(x, ...) duplicated(unclass(x), ...)
 
 reclassed <- function(x) renew_class(unclass(x))
 
-is_as_classed <- function(x) identical(class(x), class(reclassed(x)))
+is_as_classed <- function(x) !is_bare(x) || identical(class(x), class(reclassed(x)))
 
 #' @importFrom utils head
 #' @export

@@ -19,7 +19,7 @@ order_statistics <- function(x) {
 #' @importFrom stats median
 #' @export
 median.gpu_array <- function(x, na.rm = FALSE, ...) { # nolint: object_name_linter.
-  device_or(otherwise = median(unclass(x), na.rm, ...), {
+  device_or(otherwise = NextMethod(), {
     decline_unless(is_flag(na.rm), length(dim(x)) != 1)
     found <- order_statistics(x)
     middle <- (found$present + 1) / 2
@@ -36,7 +36,7 @@ median.gpu_array <- function(x, na.rm = FALSE, ...) { # nolint: object_name_lint
 quantile.gpu_array <- function(x, probs = seq(0, 1, 0.25),
                                na.rm = FALSE, # nolint: object_name_linter.
                                names = TRUE, type = 7, ...) {
-  device_or(otherwise = quantile(unclass(x), probs, na.rm, names, type, ...), {
+  device_or(otherwise = NextMethod(), {
     decline_unless(
       is_flag(na.rm), is_count(type), type <= 9, length(dim(x)) != 1,
       is.numeric(probs), length(probs) > 0, all(probs >= 0 & probs <= 1),

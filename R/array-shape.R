@@ -2,7 +2,7 @@
 
 #' @export
 t.gpu_array <- function(x) {
-  device_or(otherwise = t(unclass(x)), {
+  device_or(otherwise = NextMethod(), {
     decline_unless(length(dim(x)) %in% c(0, 2))
     others <- attributes(x)
     others[c("names", "dim", "dimnames")] <- NULL
@@ -55,7 +55,7 @@ repeated <- function(x, times = 1, length.out = NULL, each = 1, ...) { # nolint:
 
 #' @export
 diff.gpu_array <- function(x, lag = 1L, differences = 1L, ...) {
-  device_or(otherwise = diff(unclass(x), lag, differences, ...), {
+  device_or(otherwise = NextMethod(), {
     check_operands(x)
     decline_unless(is_count(lag), is_count(differences), length(dim(x)) %in% c(0, 2))
     decline_unless(lag * differences < NROW(x))

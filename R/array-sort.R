@@ -11,6 +11,9 @@ is_stable_method <- function(method) identical(method, "auto") || identical(meth
 
 #' @export
 sort.gpu_array <- function(x, decreasing = FALSE, na.last = NA, ...) { # nolint: object_name_linter.
+  if (!is_bare(x)) {
+    return(NextMethod())
+  }
   # R would sort an object through order(), and pass over `partial` and `index.return`.
   device_or(otherwise = sort(unclass(x), decreasing, na.last, ...), {
     decline_unless(

@@ -33,3 +33,11 @@ test_that("dim<- renews the class, and it and head() move no more than they must
   expect_identical(class(x), c("gpu_array", .class2(matrix(1L))))
   expect_identical(counting(as_host(head(x, c(2, 2))))$bytes_down, 16)
 })
+
+test_that("an array keeps the other classes that it has or meets", {
+  expect_like_r(
+    list(x = c(3, 1, 2), m = matrix(1:6, 3)),
+    sort(I(x)), t(I(m)), diff(I(x)), median(I(x)), quantile(I(x)), head(I(m), 2), tail(I(x), -1),
+    noquote(x)[2], x + I(x), I(x) + x, x / table(c(1, 1, 2, 3))
+  )
+})
