@@ -6,7 +6,8 @@
   subscripts <- read_subscripts(...)
   # In a direct call, the value need not be named.
   is_named <- !missing(value)
-  device_or(otherwise = NextMethod(), {
+  arguments <- c(subscripts, if (is_named) list(value = value))
+  device_or(otherwise = index_on_host("[<-", x, arguments, NextMethod()), {
     check_operands(x)
     decline_unless(is_named || length(subscripts) > 0)
     new <- if (is_named) value else subscripts[[length(subscripts)]]

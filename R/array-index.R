@@ -8,7 +8,7 @@
   if (!is.null(offset) && all(isTRUE(drop), is.null(dimnames(x)), is_bare(x))) {
     return(if (length(subscripts) == 1) .subset(x, offset) else .subset2(x, offset))
   }
-  device_or(otherwise = NextMethod(), {
+  device_or(otherwise = index_on_host("[", x, c(subscripts, drop = list(drop)), NextMethod()), {
     check_operands(x)
     decline_unless(is_flag(drop), length(dim(x)) != 1)
     part <- if (length(subscripts) == 1) {

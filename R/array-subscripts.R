@@ -12,6 +12,18 @@ read_subscripts <- function(...) {
   })
 }
 
+# R's own answer from `operator`, which `next_method` gives unless a subscript was left out:
+# NextMethod() fails on one that a function passes on, as in `function(x, i, j) x[i, j]`.
+index_on_host <- function(operator, x, arguments, next_method) {
+  is_left_out <- vapply(arguments, is_everything, NA)
+  if (!any(is_left_out) || !is_bare(x)) {
+    return(next_method)
+  }
+  arguments <- lapply(arguments, enquote)
+  arguments[is_left_out] <- list(substitute())
+  do.call(operator, c(quote(unclass(x)), arguments))
+}
+
 # The index of the one value that plain numbers name; NULL for any other subscripts.
 single_offset <- function(x, subscripts) {
   sides <- if (length(subscripts) == 1) length(x) else dim(x)

@@ -81,3 +81,16 @@ test_that("assignment is R's, for every kind of subscript and value", {
     may_read = TRUE
   )
 })
+
+test_that("a function may pass on a subscript that was left out, even where R does the work", {
+  part <- \(x, i, j, ...) x[i, j, ...]
+  filled <- function(x, i, j, value) {
+    x[i, j] <- value
+    x
+  }
+  expect_like_r(
+    list(m = matrix(1:6, 3), none = matrix(0L, 0, 2)),
+    part(dnorm(m), 2), part(dnorm(m), j = 1, drop = FALSE), part(none, j = 1), part(m, 4),
+    filled(m, 2, value = "a"), filled(dnorm(m), j = 1, value = 0), filled(m, 2, value = 1:3)
+  )
+})
