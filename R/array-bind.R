@@ -29,13 +29,18 @@ c.gpu_array <- function(..., recursive = FALSE, use.names = TRUE) { # nolint: ob
 
 #' @export
 cbind.gpu_array <- function(..., deparse.level = 1) { # nolint: object_name_linter.
-  bind(cbind, 2, list(...), substitute(list(...)), deparse.level)
+  level <- if (missing(deparse.level)) level_in(parent.frame()) else deparse.level
+  bind(cbind, 2, list(...), substitute(list(...)), level)
 }
 
 #' @export
 rbind.gpu_array <- function(..., deparse.level = 1) { # nolint: object_name_linter.
-  bind(rbind, 1, list(...), substitute(list(...)), deparse.level)
+  level <- if (missing(deparse.level)) level_in(parent.frame()) else deparse.level
+  bind(rbind, 1, list(...), substitute(list(...)), level)
 }
+
+# Some versions of R keep `deparse.level` from a method, so it is read from the generic's frame.
+level_in <- function(frame) get0("deparse.level", frame, inherits = FALSE, ifnotfound = 1)
 
 # `own` is R's function, which lengthens dimension `along`.
 bind <- function(own, along, parts, call, level) {

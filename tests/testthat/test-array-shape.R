@@ -55,3 +55,11 @@ test_that("outer(), sweep() and scale() are R's", {
     tolerance = 1e-13
   )
 })
+
+test_that("deparse.level says which arguments name a row or a column", {
+  expect_like_r(
+    list(x = 1:3, y = 4:6),
+    cbind(x, y, deparse.level = 0), rbind(x, b = y, deparse.level = 0),
+    cbind(x, -y, deparse.level = 2)
+  )
+})
