@@ -46,6 +46,10 @@ tail.gpu_array <- function(x, ...) if (is_as_classed(x)) NextMethod() else tail(
 #' @export
 unique.gpu_array <- function(x, ...) unique(unclass(x), ...)
 
+#' @importFrom graphics barplot
+#' @export
+barplot.gpu_array <- function(height, ...) barplot(unclass(height), ...)
+
 #' @importFrom graphics boxplot
 #' @export
 boxplot.gpu_array <- function(x, ...) boxplot(unclass(x), ...)
