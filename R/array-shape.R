@@ -104,6 +104,8 @@ outer_method <- function(X, Y, FUN = "*", ...) {
   device_or(otherwise = base::outer(as_host(X), as_host(Y), if (is_product) "*" else f, ...), {
     check_operands(X, Y)
     decline_unless(!is_product || ...length() == 0)
+    # A function written in R may look at its arguments' names.
+    decline_unless(is.primitive(f) || is.null(c(names(X), names(Y))))
     like <- if (is_gpu(X)) X else Y
     spread <- function(x, strides) {
       # R makes the product of whole numbers as a matrix product, which is in doubles.
@@ -145,7 +147,7 @@ scale.gpu_array <- function(x, center = TRUE, scale = TRUE) {
   device_or(otherwise = base::scale(as_host(x), as_host(center), as_host(scale)), {
     check_operands(x)
     decline_unless(length(dim(x)) %in% c(0, 2))
-    result <- if (is.matrix(x)) x else t(t(x))
+    result <- if (is.matrix(x)) x else t(t(dressed(x, names = names(x))))
     for (given in list(center, scale)) {
       decline_unless(is_flag(given) || (is.numeric(given) && length(given) == ncol(result)))
     }

@@ -45,7 +45,7 @@ test_that("arrays are put together as in R", {
 test_that("outer(), sweep() and scale() are R's", {
   expect_like_r(
     shape_inputs, outer(x, two), outer(1:3, x, "+"), outer(m, two, pmax),
-    outer(x, 1:2, \(a, b, k) a - k, 1L),
+    outer(unname(x), 1:2, \(a, b, k) a - k, 1L),
     sweep(m, 2, 1:3), sweep(m, 1, x, "*"), sweep(m, 2:1, t(m)), sweep(m, 2, 1:3, \(a, b) a + b)
   )
   expect_like_r(shape_inputs, outer(two, c("a", "b"), paste), sweep(m, 2, two), may_read = TRUE)
@@ -61,5 +61,12 @@ test_that("deparse.level says which arguments name a row or a column", {
     list(x = 1:3, y = 4:6),
     cbind(x, y, deparse.level = 0), rbind(x, b = y, deparse.level = 0),
     cbind(x, -y, deparse.level = 2)
+  )
+})
+
+test_that("outer() shows names to its function, and scale() drops a vector's other attributes", {
+  expect_like_r(
+    list(x = c(a = 1, b = 3, c = 5), noted = structure(c(a = 1, b = 3, c = 5), note = "n")),
+    outer(x, x, \(p, q) paste(names(p), names(q))), scale(noted)
   )
 })
