@@ -86,6 +86,8 @@ method_aliases <- function() {
 #' * `%%` is exact however large the quotient, and does not warn of lost accuracy.
 #' * If the branches of `ifelse()` have one type, so has the result, even where `test` is all `NA`.
 #'   Both branches are evaluated.
+#' * An error in the first argument of an S4 generic, as in `which(f())`, reaches handlers as a
+#'   simple error, without its own class. That is so for plain vectors too.
 #' * Before R 4.3, an operator can't take a device array with an object that has operators of its
 #'   own, such as a date or a data frame: R warns of "incompatible methods". Use [as_host()].
 #'
