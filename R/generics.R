@@ -86,8 +86,6 @@ method_aliases <- function() {
 #' * `%%` is exact however large the quotient, and does not warn of lost accuracy.
 #' * If the branches of `ifelse()` have one type, so has the result, even where `test` is all `NA`.
 #'   Both branches are evaluated.
-#' * An error in the first argument of an S4 generic, as in `which(f())`, reaches handlers as a
-#'   simple error, without its own class. That is so for plain vectors too.
 #' * Before R 4.3, an operator can't take a device array with an object that has operators of its
 #'   own, such as a date or a data frame: R warns of "incompatible methods". Use [as_host()].
 #'
@@ -107,6 +105,19 @@ NULL
 
 setOldClass("gpu_array")
 
+# Dispatch takes the class from any error in an argument that it evaluates, so that a handler such
+# as shiny's would miss it. This generic evaluates its first `count` arguments beforehand.
+evaluating_first <- function(generic, count) {
+  arguments <- lapply(names(formals(generic))[seq_len(count)], as.name)
+  steps <- lapply(arguments, \(x) bquote(if (!missing(.(x))) .(x)))
+  plain <- as.function(
+    c(formals(generic), as.call(c(quote(`{`), steps, body(generic)))),
+    environment(generic)
+  )
+  attributes(plain) <- attributes(generic)
+  asS4(plain)
+}
+
 local({
   for (name in names(generic_methods)) {
     suppressMessages(setGeneric(name, where = topenv()))
@@ -115,3 +126,13 @@ local({
     }
   }
 })
+
+# Not sooner, because loading puts R's own shared generics in the namespace.
+.onAttach <- function(libname, pkgname) {
+  attached <- as.environment(paste0("package:", pkgname))
+  for (name in names(generic_methods)) {
+    signature <- signatures_of(name)[[1]]
+    if (identical(signature, "ANY")) next
+    assign(name, evaluating_first(get(name, attached), length(signature)), attached)
+  }
+}

@@ -57,8 +57,6 @@ only long double avoids, and complex functions of infinite numbers.
 \item \code{\%\%} is exact however large the quotient, and does not warn of lost accuracy.
 \item If the branches of \code{ifelse()} have one type, so has the result, even where \code{test} is all \code{NA}.
 Both branches are evaluated.
-\item An error in the first argument of an S4 generic, as in \code{which(f())}, reaches handlers as a
-simple error, without its own class. That is so for plain vectors too.
 \item Before R 4.3, an operator can't take a device array with an object that has operators of its
 own, such as a date or a data frame: R warns of "incompatible methods". Use \code{\link[=as_host]{as_host()}}.
 }

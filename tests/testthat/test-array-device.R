@@ -153,3 +153,12 @@ test_that("attaching is silent in either order with Matrix, whose objects keep t
     expect_identical(run, list(value = values, printed = character()))
   }
 })
+
+test_that("attaching leaves an error in an argument its class", {
+  run <- in_new_process(function() {
+    fail <- \() stop(errorCondition("no", class = "mine"))
+    generics <- list(which, ifelse, rowSums, diag, var, sweep, pmin, order, \(y) outer(1, y))
+    list(all(sapply(generics, \(f) tryCatch(f(fail()), mine = \(error) TRUE))), diag(nrow = 2))
+  })
+  expect_identical(run$value, list(TRUE, base::diag(2)))
+})
