@@ -32,6 +32,9 @@ outcome_of <- function(code) {
 # `got`, with each number that is as good as R's replaced by R's. R leaves it to the platform
 # whether NA with NaN gives NA or NaN, which `mixes_missing` allows for.
 forgive <- function(got, want, tolerance, mixes_missing) {
+  if (is.object(want)) {
+    return(got)
+  }
   if (is.list(want) && is.list(got) && length(got) == length(want)) {
     got[] <- Map(forgive, got, want, tolerance, mixes_missing)
   } else if (typeof(want) %in% c("double", "complex") && typeof(got) == typeof(want) &&
