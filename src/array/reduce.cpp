@@ -90,8 +90,9 @@ class Reducer {
       const size_t blocks = divide_up(lines.count, across);
       const size_t wanted =
           in_one_part || earlier ? 1 : std::max<size_t>(groups_wanted() / blocks, 1);
-      const size_t turns = std::clamp(divide_up(lines.length, along * wanted), least_turns,
-                                      in_one_part ? lines.length + least_turns : most_turns);
+      const size_t turns =
+          std::clamp<size_t>(divide_up(lines.length, along * wanted), least_turns,
+                             in_one_part ? lines.length + least_turns : most_turns);
       const uint64_t span = along * divide_up(turns, least_turns) * least_turns;
       const size_t parts = divide_up(lines.length, span);
       const Array result = parts == 1 ? out : new_states(parts * lines.count);
