@@ -1,6 +1,6 @@
 # Element-wise functions. They are lazy, and fuse.
 
-utils::globalVariables(c(".Generic", ".Method"))
+utils::globalVariables(".Generic")
 
 #' @export
 Ops.gpu_array <- function(e1, e2) {
@@ -13,12 +13,14 @@ Ops.gpu_array <- function(e1, e2) {
     return(result)
   }
   # The other operand may have a method of its own, or a class that R would replace with ours.
-  hides_class <- !missing(e2) && is.object(e1) && is_bare(e1) && !is_bare(e2)
-  if (hides_class || any(!.Method %in% c("", "Ops.gpu_array"))) {
+  hides_class <- !missing(e2) && (overrules(e1, e2) || overrules(e2, e1))
+  if (hides_class) {
     return(match.fun(.Generic)(as_host(e1), as_host(e2)))
   }
   renew_class(NextMethod())
 }
+
+overrules <- function(ours, other) is.object(ours) && is_bare(ours) && !is_bare(other)
 
 #' @rawNamespace if (getRversion() >= "4.3") S3method(chooseOpsMethod, gpu_array, choose_own_method)
 choose_own_method <- function(x, y, mx, my, cl, reverse) TRUE

@@ -57,8 +57,8 @@ quantiles_of <- function(found, probs, type) {
   ends <- matrix(found$at(pmin(pmax(ranks, 1), n)), ncol = 2)
   low <- ends[, 1]
   high <- ends[, 2]
-  # Only type 7 turns integers into doubles even where it mixes none.
-  if (type == 7) low <- as.double(low)
+  # Which types give doubles even where they mix no integers depends on the version of R.
+  if (is.double(quantile(0L, 0, type = type))) low <- as.double(low)
   mixed <- (1 - spot$share) * low + spot$share * high
   ifelse(low == high, low, mixed)
 }
