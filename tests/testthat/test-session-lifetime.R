@@ -14,6 +14,21 @@ test_that("R quits cleanly with live arrays, and work that is being compiled or 
   }
 })
 
+test_that("the package unloads and reloads while a kernel runs", {
+  skip_without_device()
+  skip_if_not(gpu_device()$type == "cpu", "an endless kernel would take a GPU from its users")
+  run <- in_new_process(endless, f = function(kernel) {
+    x <- kernel(as_gpu(0L))
+    path <- getNamespaceInfo("anygpu", "path")
+    unloadNamespace("anygpu")
+    library.dynam.unload("anygpu", path)
+    gc()
+    library(anygpu)
+    is_gpu(x)
+  })
+  expect_identical(run, list(value = TRUE, printed = character()))
+})
+
 test_that("R quits cleanly during a build that was interrupted", {
   calls <- on_machine(one_card, function() {
     kernel <- gpu_kernel(sprintf("kernel void k(global int *x) { x[0] = %d; }", Sys.getpid()))
