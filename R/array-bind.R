@@ -2,17 +2,17 @@
 
 join <- function(parts) .Call(C_join_arrays, parts)
 
+# So that R's own function does not dispatch here again.
+unclassed <- function(parts) lapply(parts, \(x) if (inherits(x, "gpu_array")) unclass(x) else x)
+
 #' @export
 c.gpu_array <- function(..., recursive = FALSE, use.names = TRUE) { # nolint: object_name_linter.
   parts <- Filter(Negate(is.null), list(...))
   device_or(
     otherwise = do.call(
       c,
-      quote = TRUE,
-      c(
-        lapply(parts, \(x) if (inherits(x, "gpu_array")) unclass(x) else x),
-        list(recursive = recursive, use.names = use.names)
-      )
+      c(unclassed(parts), list(recursive = recursive, use.names = use.names)),
+      quote = TRUE
     ),
     {
       values <- join(parts)
@@ -46,8 +46,7 @@ level_in <- function(frame) get0("deparse.level", frame, inherits = FALSE, ifnot
 bind <- function(own, along, parts, call, level) {
   names(parts) <- bound_names(parts, as.list(call)[-1], level)
   parts <- Filter(Negate(is.null), parts)
-  on_host <- lapply(parts, \(x) if (inherits(x, "gpu_array")) unclass(x) else x)
-  device_or(otherwise = do.call(own, c(on_host, deparse.level = 0), quote = TRUE), {
+  device_or(otherwise = do.call(own, c(unclassed(parts), deparse.level = 0), quote = TRUE), {
     .Call(C_check_operands, parts)
     across <- 3 - along
     is_matrix <- vapply(parts, is.matrix, NA)

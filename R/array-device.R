@@ -26,14 +26,12 @@ decline_unless <- function(...) {
 # Declines unless these are all operands, and one is on a device.
 check_operands <- function(...) .Call(C_check_operands, list(...))
 
-is_flag <- function(x) isTRUE(x) || isFALSE(x)
-
 is_count <- function(x) is.numeric(x) && length(x) == 1 && isTRUE(x >= 1 & x < 2^52 & x == trunc(x))
 
 renew_class <- function(x) .Call(C_renew_class, x)
 
 # Whether it has no class but the one that as_gpu() gives.
-is_bare <- function(x) !is.object(as_host(`oldClass<-`(1L, oldClass(x))))
+is_bare <- function(x) .Call(C_report_bare, x)
 
 # A step's result as users get it, with these attributes.
 dressed <- function(x, ..., others = NULL) {

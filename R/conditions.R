@@ -22,6 +22,8 @@ mention_no_doubles <- function(device) {
   )
 }
 
+is_flag <- function(x) isTRUE(x) || isFALSE(x)
+
 is_text <- function(x) is.character(x) && length(x) > 0 && !anyNA(x)
 
 is_string <- function(x) is_text(x) && length(x) == 1

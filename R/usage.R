@@ -20,6 +20,6 @@ gpu_memory <- function() .Call(C_report_memory)
 #' @rdname gpu_memory
 #' @export
 gpu_stats <- function(reset = FALSE) {
-  check_argument(isTRUE(reset) || isFALSE(reset), "reset", "TRUE or FALSE")
+  check_argument(is_flag(reset), "reset", "TRUE or FALSE")
   .Call(C_report_stats, reset)
 }

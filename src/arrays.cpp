@@ -139,6 +139,8 @@ bool is_bare(SEXP x) {
          (last == 0 || one_of(CHAR(STRING_ELT(classes, last)), implicit_classes));
 }
 
+SEXP report_bare(SEXP x) { return Rf_ScalarLogical(is_bare(x) ? TRUE : FALSE); }
+
 SEXP compute_array(SEXP x) {
   walk(x, [](SEXP vector) {
     const DeviceVector on_device(vector);

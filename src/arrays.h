@@ -14,6 +14,7 @@ void set_gpu_class(SEXP x);
 
 // Whether it has no class, or just the one that mark_as_gpu() gives.
 bool is_bare(SEXP x);
+SEXP report_bare(SEXP x);
 
 // Computes each device array in `x`, at any depth of lists.
 SEXP compute_array(SEXP x);

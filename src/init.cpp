@@ -29,23 +29,30 @@ R_CallMethodDef routine(const char* name, SEXP (* /*signature*/)(Arguments...)) 
 
 #define ROUTINE(function) routine<function>(#function, function)
 
-const R_CallMethodDef routines[] = {
-    ROUTINE(allow_interrupt), ROUTINE(answer_sharing),  ROUTINE(apply_operation),
-    ROUTINE(as_gpu),          ROUTINE(as_host),         ROUTINE(check_operands),
-    ROUTINE(compact_array),   ROUTINE(compute_array),   ROUTINE(count_places),
-    ROUTINE(cumulate_array),  ROUTINE(describe_kernel), ROUTINE(finish_work),
-    ROUTINE(has_core_limit),  ROUTINE(invert_places),   ROUTINE(join_arrays),
-    ROUTINE(lift_array),      ROUTINE(locate_array),    ROUTINE(make_output),
-    ROUTINE(operate_on_one),  ROUTINE(operate_on_two),  ROUTINE(peek_array),
-    ROUTINE(rank_array),      ROUTINE(read_kernels),    ROUTINE(renew_class),
-    ROUTINE(report_drivers),  ROUTINE(report_host),     ROUTINE(report_kernel_limits),
-    ROUTINE(report_memory),   ROUTINE(report_stats),    ROUTINE(report_trouble),
-    ROUTINE(select_array),    ROUTINE(select_device),   ROUTINE(selected_device),
-    ROUTINE(sequence_ends),   ROUTINE(ship_programs),   ROUTINE(sort_array),
-    ROUTINE(start_profile),   ROUTINE(start_session),   ROUTINE(stop_profile),
-    ROUTINE(sum_array_rows),  ROUTINE(sum_margin),      ROUTINE(summarize_array),
-    ROUTINE(survey_array),    ROUTINE(tabulate_array),  ROUTINE(transpose_array),
-    {nullptr, nullptr, 0}};
+const R_CallMethodDef routines[] = {ROUTINE(allow_interrupt), ROUTINE(answer_sharing),
+                                    ROUTINE(apply_operation), ROUTINE(as_gpu),
+                                    ROUTINE(as_host),         ROUTINE(check_operands),
+                                    ROUTINE(compact_array),   ROUTINE(compute_array),
+                                    ROUTINE(count_places),    ROUTINE(cumulate_array),
+                                    ROUTINE(describe_kernel), ROUTINE(finish_work),
+                                    ROUTINE(has_core_limit),  ROUTINE(invert_places),
+                                    ROUTINE(join_arrays),     ROUTINE(lift_array),
+                                    ROUTINE(locate_array),    ROUTINE(make_output),
+                                    ROUTINE(operate_on_one),  ROUTINE(operate_on_two),
+                                    ROUTINE(peek_array),      ROUTINE(rank_array),
+                                    ROUTINE(read_kernels),    ROUTINE(renew_class),
+                                    ROUTINE(report_bare),     ROUTINE(report_drivers),
+                                    ROUTINE(report_host),     ROUTINE(report_kernel_limits),
+                                    ROUTINE(report_memory),   ROUTINE(report_stats),
+                                    ROUTINE(report_trouble),  ROUTINE(select_array),
+                                    ROUTINE(select_device),   ROUTINE(selected_device),
+                                    ROUTINE(sequence_ends),   ROUTINE(ship_programs),
+                                    ROUTINE(sort_array),      ROUTINE(start_profile),
+                                    ROUTINE(start_session),   ROUTINE(stop_profile),
+                                    ROUTINE(sum_array_rows),  ROUTINE(sum_margin),
+                                    ROUTINE(summarize_array), ROUTINE(survey_array),
+                                    ROUTINE(tabulate_array),  ROUTINE(transpose_array),
+                                    {nullptr, nullptr, 0}};
 
 const R_ExternalMethodDef externals[] = {{"call_kernel", ROUTINE(call_kernel).fun, 1},
                                          {nullptr, nullptr, 0}};

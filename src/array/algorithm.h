@@ -6,9 +6,6 @@
 
 namespace anygpu {
 
-// Every vendor allows it.
-constexpr size_t usual_group_size = 256;
-
 class Algorithm {
  public:
   // GROUP is the largest power of two, up to `most`, that the device and each kernel allow.

@@ -99,4 +99,12 @@ Array Array::converted(Layout layout) const {
   return result;
 }
 
+Array zero_integers(const std::shared_ptr<Context>& context, size_t count) {
+  int32_t zero = 0;
+  const Values one{Scalar::i32, &zero, 1};
+  Array result(context, one.layout(), count);
+  result.fill(one);
+  return result;
+}
+
 }  // namespace anygpu

@@ -38,6 +38,8 @@ class Array {
   size_t count_ = 0;
 };
 
+Array zero_integers(const std::shared_ptr<Context>& context, size_t count);
+
 // Numbers that pass through the host in pieces go this many at a time: whole 3-vectors, 24 MB.
 constexpr size_t slab_count = size_t{3} << 20;
 

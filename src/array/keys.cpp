@@ -87,12 +87,4 @@ Keys::Keys(const Census& census, bool is_decreasing, bool has_missing_first) {
   coding.missing = has_missing_first ? 0 : highest;
 }
 
-Array zero_integers(const std::shared_ptr<Context>& context, size_t count) {
-  int32_t zero = 0;
-  const Values one{Scalar::i32, &zero, 1};
-  Array result(context, one.layout(), count);
-  result.fill(one);
-  return result;
-}
-
 }  // namespace anygpu

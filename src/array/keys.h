@@ -82,6 +82,4 @@ Values as_words(Record* records, size_t count = 1) {
   return {Scalar::i32, records, count * sizeof(Record) / sizeof(int32_t)};
 }
 
-Array zero_integers(const std::shared_ptr<Context>& context, size_t count);
-
 }  // namespace anygpu

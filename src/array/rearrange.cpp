@@ -37,9 +37,7 @@ Expression transposed(const Expression& x, size_t rows) {
 Expression inverted(const Expression& places, size_t size) {
   if (places->length > std::numeric_limits<int32_t>::max()) throw Declined();
   const auto& context = places->context;
-  const Expression last = unset(context, Kind::integer, size);
-  const int32_t none = 0;
-  last->array.buffer().fill(&none, sizeof none);
+  const Expression last = stored(zero_integers(context, size), Kind::integer);
   Fusion fusion({places}, size);
   Algorithm invert = fusion.program("array/invert.cl", usual_group_size, {});
   const uint64_t bound = size;

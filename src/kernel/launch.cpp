@@ -10,8 +10,6 @@
 namespace anygpu {
 namespace {
 
-// Every vendor allows 256, and it reaches full memory speed on an H100.
-constexpr size_t usual_group = 256;
 // A group this wide reads whole cache lines.
 constexpr size_t usual_width = 32;
 // Below this many work-items a second launch costs more than an awkward group size does.
@@ -59,7 +57,7 @@ void DeviceKernel::check_limits(const std::vector<LaunchArgument>& arguments,
 
 Sizes DeviceKernel::preferred_group(const Range& range) const {
   const Device& device = kernel_.context().device();
-  const size_t most = std::min(usual_group, limits().max_group);
+  const size_t most = std::min(usual_group_size, limits().max_group);
   // A CPU driver compiles again for each new group size, so it gets only two.
   if (device.type == "cpu") return {range.global[0] >= most ? most : 1, 1, 1};
   const auto room = [&](const Sizes& group, unsigned d) {
@@ -139,12 +137,12 @@ void DeviceKernel::enqueue_in_slices(const Range& whole, size_t work) {
   const auto d = static_cast<size_t>(std::max_element(whole.global.begin(), whole.global.end()) -
                                      whole.global.begin());
   size_t step = std::max<size_t>(most_items / (volume(whole.global) / whole.global[d]), 1);
-  const size_t grain = whole.has_groups() ? whole.local[d] : std::min(step, usual_group);
+  const size_t grain = whole.has_groups() ? whole.local[d] : std::min(step, usual_group_size);
   step = std::max(step / grain, size_t{1}) * grain;
   Range slice = whole;
   for (size_t left = whole.global[d]; left > 0; left -= slice.global[d]) {
-    const bool is_last =
-        left <= step || (has_short_offsets() && slice.offset[d] + step > max_offset - usual_group);
+    const bool is_last = left <= step || (has_short_offsets() &&
+                                          slice.offset[d] + step > max_offset - usual_group_size);
     slice.global[d] = is_last ? left : step;
     whole.has_groups() ? enqueue(slice) : enqueue_in_parts(slice);
     slice.offset[d] += slice.global[d];

@@ -11,6 +11,9 @@
 
 namespace anygpu {
 
+// Every vendor allows 256, and it reaches full memory speed on an H100.
+constexpr size_t usual_group_size = 256;
+
 // An array, a value, or (with neither) `bytes` of local memory.
 struct LaunchArgument {
   Buffer* buffer = nullptr;
