@@ -76,6 +76,10 @@ void Context::finish() {
   check_usable();
   if (backlog_ == 0 && !is_lent_) return;
   watch([&] { wait_for(mark().get()); });
+  note_idle();
+}
+
+void Context::note_idle() {
   backlog_ = 0;
   pool_.shed();
 }

@@ -53,7 +53,9 @@ std::string trouble_with(int id) {
 
 void finish_every_context() {
   for (const auto& [id, context] : contexts()) {
-    if (works(context)) context->finish();
+    if (!works(context)) continue;
+    context->pool().collect_ahead();
+    context->finish();
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iomanip>
+#include <utility>
 
 #include "opencl/context.h"
 #include "system/embedder.h"
@@ -13,6 +14,8 @@ constexpr size_t least_capacity = 256;
 // Garbage may reach the larger of these and what survived the last collection.
 constexpr size_t spare_blocks = 4096;
 constexpr size_t spare_share_of_device = 32;
+// A smaller result is ready too soon to hide any of a collection.
+constexpr size_t least_for_collecting_ahead = size_t{1} << 20;
 // Other programs need the card too.
 constexpr size_t pooled_share_of_device = 4;
 
@@ -61,11 +64,30 @@ void Pool::collect(bool full) {
   blocks_after_collection_ = blocks_;
 }
 
-Block Pool::reuse(size_t bytes) {
+bool Pool::is_collection_due(size_t bytes) const {
+  const size_t share = context_.device().memory / spare_share_of_device;
+  const size_t spare = std::max(bytes_after_collection_, share);
+  return in_use_ + bytes > std::min(limit(), bytes_after_collection_ + spare) ||
+         blocks_ > blocks_after_collection_ + std::max(blocks_after_collection_, spare_blocks);
+}
+
+size_t Pool::free_capacity_for(size_t bytes) const {
   const auto fit = free_.lower_bound(bytes);
-  if (fit == free_.end() || fit->first > size_class(bytes, context_.device())) return {};
-  if (in_use_ + pooled_ > limit()) return {};  // It has been lowered.
-  return withdraw(fit->first);
+  return fit == free_.end() || fit->first > size_class(bytes, context_.device()) ? 0 : fit->first;
+}
+
+Block Pool::reuse(size_t bytes) {
+  const size_t capacity = free_capacity_for(bytes);
+  // The limit may have been lowered.
+  return capacity == 0 || in_use_ + pooled_ > limit() ? Block{} : withdraw(capacity);
+}
+
+void Pool::collect_ahead() {
+  const size_t bytes = std::exchange(largest_taken_, 0);
+  if (bytes >= least_for_collecting_ahead && !context_.is_idle() && free_capacity_for(bytes) == 0 &&
+      is_collection_due(bytes)) {
+    collect(false);
+  }
 }
 
 Block Pool::allocate(size_t bytes, int32_t& code) {
@@ -98,9 +120,7 @@ Block Pool::allocate(size_t bytes, int32_t& code) {
 Block Pool::find(size_t bytes) {
   if (Block block = reuse(bytes); block.memory) return block;
   const Device& device = context_.device();
-  const size_t spare = std::max(bytes_after_collection_, device.memory / spare_share_of_device);
-  if (in_use_ + bytes > std::min(limit(), bytes_after_collection_ + spare) ||
-      blocks_ > blocks_after_collection_ + std::max(blocks_after_collection_, spare_blocks)) {
+  if (is_collection_due(bytes)) {
     collect(false);
     if (Block block = reuse(bytes); block.memory) return block;
   }
@@ -134,6 +154,7 @@ Block Pool::take(size_t bytes) {
   }
   Block block = context_.watch([&] { return find(std::max<size_t>(bytes, 1)); });
   in_use_ += block.capacity;
+  largest_taken_ = std::max(largest_taken_, bytes);
   ++blocks_;
   ++ledger.buffers;
   return block;

@@ -25,6 +25,9 @@ class Pool {
   void give_back(Block block) noexcept;
   // Collects garbage now, if take() would have to.
   void make_room(size_t bytes);
+  // Call before a wait for the device. If the largest buffer taken since the last call could not be
+  // taken again without a collection, that is made now, while the device is at work.
+  void collect_ahead();
   // Frees what the pool holds beyond its share. Call it only while the device is idle: NVIDIA's
   // driver would wait for that, and the user could not interrupt it.
   void shed() { trim_to(most_pooled()); }
@@ -35,9 +38,11 @@ class Pool {
 
  private:
   Block find(size_t bytes);
+  size_t free_capacity_for(size_t bytes) const;  // 0 if no free block fits
   Block reuse(size_t bytes);
   Block withdraw(size_t capacity);
   Block allocate(size_t bytes, int32_t& code);
+  bool is_collection_due(size_t bytes) const;
   void collect(bool full);
   size_t most_pooled() const;
   void trim_to(size_t bytes);
@@ -47,6 +52,7 @@ class Pool {
   size_t in_use_ = 0;
   size_t pooled_ = 0;
   size_t blocks_ = 0;  // in use
+  size_t largest_taken_ = 0;
   size_t bytes_after_collection_ = 0;
   size_t blocks_after_collection_ = 0;
 };

@@ -169,6 +169,7 @@ void download(const Buffer& buffer, size_t offset, size_t bytes, const ChunkWork
       } while (arriving);
     });
   });
+  buffer.context()->note_idle();
 }
 
 }  // namespace anygpu
