@@ -202,7 +202,7 @@ SEXP wrap_array(Array array, SEXPTYPE type) {
   return wrap(as_expression(std::move(array), type), type, length);
 }
 
-SEXP wrap_expression(Expression values) {
+SEXP wrap_expression(Expression values, std::initializer_list<SEXP> spent) {
   constexpr std::array<SEXPTYPE, 6> r_types = {LGLSXP, INTSXP, REALSXP, REALSXP, CPLXSXP, REALSXP};
   const Kind type = values->type;
   const size_t length = values->length;
@@ -211,8 +211,18 @@ SEXP wrap_expression(Expression values) {
   if (!values->array && type != Kind::index) {
     values->context->pool().make_room(length * facts(type).bytes());
   }
-  return wrap(std::move(values), r_types.at(static_cast<size_t>(type)),
-              static_cast<R_xlen_t>(length));
+  const SEXPTYPE r_type = r_types.at(static_cast<size_t>(type));
+  const auto r_length = static_cast<R_xlen_t>(length);
+  // A finalizer is the largest cost of a small operation.
+  for (SEXP x : spent) {
+    if (ALTREP(x) == 0 || MAYBE_SHARED(x) || R_altrep_inherits(x, class_for(r_type)) == FALSE ||
+        state_of(x).length != r_length) {
+      continue;
+    }
+    state_of(x) = State{std::move(values), r_length};
+    return R_new_altrep(class_for(r_type), R_altrep_data1(x), R_NilValue);
+  }
+  return wrap(std::move(values), r_type, r_length);
 }
 
 DeviceVector::DeviceVector(SEXP x) {

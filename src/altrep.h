@@ -10,7 +10,9 @@ void register_altrep_classes();
 
 // A vector with no attributes. Not protected.
 SEXP wrap_array(Array array, SEXPTYPE type);
-SEXP wrap_expression(Expression values);
+// `spent` are the arguments of the group method that gives this result, which must not read their
+// values again. One that nothing else refers to may give up its storage, as in R's own arithmetic.
+SEXP wrap_expression(Expression values, std::initializer_list<SEXP> spent = {});
 
 // A handle on the device array behind an R value. It protects nothing.
 class DeviceVector {

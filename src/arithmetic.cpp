@@ -10,17 +10,6 @@
 namespace anygpu {
 namespace {
 
-template <class Work>
-SEXP unless_declined(Work work) {
-  try {
-    return work();
-  } catch (const Declined& declined) {
-    if (declined.device_without_doubles.empty()) return R_NilValue;
-    call_r("mention_no_doubles", {r_string(declined.device_without_doubles)});
-    return R_NilValue;
-  }
-}
-
 const Operation& operation_named(SEXP name) {
   const Operation* operation = find_operation(CHAR(STRING_ELT(name, 0)));
   if (operation == nullptr) throw Declined();
@@ -75,7 +64,7 @@ SEXP operate_on_two(SEXP name, SEXP x, SEXP y) {
                             ? applied("square", {as_operand(x)})
                             : applied(operation, as_operands({x, y}, operation.form));
     Keep keep;
-    SEXP result = keep(wrap_expression(std::move(values)));
+    SEXP result = keep(wrap_expression(std::move(values), {x, y}));
     const R_xlen_t length = XLENGTH(result);
     if (operation.form.back() != 'L') {
       for (SEXP operand : {y, x}) {

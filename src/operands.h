@@ -20,6 +20,18 @@ std::vector<Expression> as_operands(const std::vector<SEXP>& values, std::string
 // The values of a device array.
 Expression as_operand(SEXP x);
 
+// What `work` gives, or NULL if it declines. That is quicker than a handler in R.
+template <class Work>
+SEXP unless_declined(Work work) {
+  try {
+    return work();
+  } catch (const Declined& declined) {
+    if (declined.device_without_doubles.empty()) return R_NilValue;
+    call_r("mention_no_doubles", {r_string(declined.device_without_doubles)});
+    return R_NilValue;
+  }
+}
+
 std::vector<SEXP> items_of(SEXP list);
 
 inline bool flag(SEXP x) { return Rf_asLogical(x) == TRUE; }

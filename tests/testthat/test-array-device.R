@@ -40,6 +40,18 @@ test_that("device arrays are values", {
     list(1:4 * 2L, c(10L, 4:6), c(9L, 0L, 4:5)))
 })
 
+test_that("an operator takes over only an operand that nothing else can see", {
+  uses <- list(
+    \(x) list(x + 1L, x), \(...) list(`+`(..., 1L), ..1), \(...) list(..1 + 1L, ..1),
+    \(x) list(do.call(`+`, list(x, 1L)), x), \(x) list(lapply(list(x), `+`, 1L)[[1]], x),
+    \(x) list(`attr<-`(x, "note", NULL) + 1L, x), \(x) list((y <- x + 0L) + 1L, y),
+    \(x) list(unclass(x) + as_gpu(1L), x)
+  )
+  for (use in c(uses, lapply(uses, compiler::cmpfun))) {
+    expect_identical(as_host(use(as_gpu(0:99) + 1L)), list(2:101, 1:100))
+  }
+})
+
 test_that("a million steps need no deep stack, few buffers and few builds", {
   skip_without_device()
   skip_on_cran()
