@@ -54,7 +54,7 @@ math <- function(name, x, ...) {
   if (startsWith(name, "cum")) {
     return(dressed(cumulate(name, x), names = names(x)))
   }
-  decline_unless(...length() <= 1, !is.complex(x))
+  decline_unless(...length() <= 1, !is.complex(x) || name %in% c("round", "signif"))
   values <- if (name == "log" && ...length() == 1) {
     logarithm(x, ...)
   } else if (name %in% c("round", "signif")) {
@@ -86,7 +86,7 @@ logarithm <- function(x, base, ...) {
 
 rounded <- function(name, x, digits = if (name == "round") 0 else 6, ...) {
   decline_unless(...length() == 0, is_plain_number(digits), digits == trunc(digits))
-  if (name == "round" && (digits == 0 || (digits > 0 && !is.double(x)))) {
+  if (name == "round" && (digits == 0 || (digits > 0 && typeof(x) %in% c("logical", "integer")))) {
     return(elementwise("round", x))
   }
   decline_unless(abs(digits) <= 22, name == "round" || digits >= 1)

@@ -95,9 +95,10 @@ warn_of_values <- function(due) {
   texts <- c(
     "NaNs produced",
     "NAs produced by integer overflow",
-    "longer object length is not a multiple of shorter object length"
+    "longer object length is not a multiple of shorter object length",
+    sprintf(gettext('NaNs produced in function "%s"', domain = "R"), "atanh")
   )
-  for (text in texts[bitwAnd(due, c(1, 2, 4)) > 0]) {
+  for (text in texts[bitwAnd(due, c(1, 2, 4, 8)) > 0]) {
     warning(text, call. = FALSE, domain = "R")
   }
 }

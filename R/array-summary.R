@@ -4,55 +4,22 @@
 # arguments and warnings are R's own.
 #' @export
 Summary.gpu_array <- function(..., na.rm = FALSE) { # nolint: object_name_linter.
+  if (...length() == 1) {
+    few <- .Call(C_stand_in, .Generic, ..1, na.rm, FALSE)
+    return(.Primitive(.Generic)(if (is.null(few)) unclass(..1) else few, na.rm = na.rm))
+  }
   name <- .Generic
   arguments <- list(...)
-  only_finite <- name == "range" && isTRUE(arguments[["finite"]])
   stand_ins <- lapply(arguments, function(x) {
     if (!inherits(x, "gpu_array")) {
-      x
-    } else {
-      device_or(stand_in(x, name, na.rm, only_finite), unclass(x))
+      return(x)
     }
+    few <- .Call(C_stand_in, name, x, na.rm, isTRUE(arguments[["finite"]]))
+    if (is.null(few)) unclass(x) else few
   })
   # Classes before ours have had their turn.
   stand_ins[[1]] <- unclass(stand_ins[[1]])
   do.call(name, c(stand_ins, na.rm = list(na.rm)), quote = TRUE)
-}
-
-stand_in <- function(x, name, skips_missing, only_finite) {
-  decline_unless(is_flag(skips_missing))
-  if (name %in% c("sum", "prod")) {
-    total <- total_of(x, name, skips_missing)
-    # `na.rm` would remove the NaN that Inf - Inf gives, though it was not in the data.
-    decline_unless(!skips_missing || !is.nan(total))
-    return(total)
-  }
-  type <- typeof(x)
-  if (name %in% c("any", "all")) x <- elementwise("as_logical", x)
-  if (only_finite) x <- elementwise("ifelse", elementwise("is.finite", x), x, NA)
-  seen <- summarize(x, "RANGE")
-  ends <- if (seen$count > 0) c(seen$first, seen$second)
-  as.vector(c(ends, logical(), if (is_spoilt(seen, FALSE)) missing_value(seen)), type)
-}
-
-total_of <- function(x, name, skips_missing) {
-  if (name == "sum" && is.complex(x)) {
-    return(complex_summary(x, skips_missing, \(part) total_of(part, name, FALSE)))
-  }
-  seen <- summarize(x, if (name == "sum") "SUM" else "PRODUCT")
-  total <- if (is_spoilt(seen, skips_missing)) missing_value(seen) else seen$first
-  if (is.double(x) || isTRUE(abs(total) > .Machine$integer.max)) total else as.integer(total)
-}
-
-is_spoilt <- function(seen, skips_missing) !skips_missing && (seen$saw_na || seen$saw_nan)
-
-missing_value <- function(seen) if (seen$saw_na) NA_real_ else NaN
-
-complex_summary <- function(z, skips_missing, f) {
-  if (skips_missing) {
-    z <- compact(elementwise("unary!", elementwise("is.na", z)), z)
-  }
-  complex(real = f(elementwise("Re", z)), imaginary = f(elementwise("Im", z)))
 }
 
 #' @export
@@ -62,42 +29,22 @@ anyNA.gpu_array <- function(x, recursive = FALSE) {
 
 #' @export
 mean.gpu_array <- function(x, trim = 0, na.rm = FALSE, ...) { # nolint: object_name_linter.
-  device_or(otherwise = NextMethod(), {
-    decline_unless(identical(trim, 0))
-    average <- function(x) {
-      seen <- summarize(x, "SUM")
-      if (is_spoilt(seen, isTRUE(na.rm))) missing_value(seen) else mean_of(x, seen)
-    }
-    if (is.complex(x)) complex_summary(x, isTRUE(na.rm), average) else average(x)
-  })
-}
-
-mean_of <- function(x, seen) if (is.double(x)) seen$second else seen$first / seen$count
-
-# Of deviations from the mean, since a sum of squares would cancel.
-variance <- function(x, skips_missing) {
-  decline_unless(is_flag(skips_missing))
-  seen <- summarize(x, "SUM")
-  if (seen$count < 2 || is_spoilt(seen, skips_missing)) {
-    return(NA_real_)
-  }
-  centre <- mean_of(x, seen)
-  if (!is.finite(centre)) {
-    decline()
-  }
-  summarize(elementwise("square", elementwise("-", x, centre)), "SUM")$first / (seen$count - 1)
+  result <- if (identical(trim, 0)) .Call(C_mean_of_array, x, isTRUE(na.rm))
+  if (is.null(result)) renew_class(NextMethod()) else result
 }
 
 var_method <- function(x, y = NULL, na.rm = FALSE, use) { # nolint: object_name_linter.
   is_usual <- is.null(y) && missing(use) && is.null(dim(x))
-  device_or(
-    if (is_usual) variance(x, na.rm) else decline(),
-    if (missing(use)) stats::var(x, y, na.rm) else stats::var(x, y, na.rm, use)
-  )
+  result <- if (is_usual) .Call(C_variance_of_array, x, na.rm)
+  if (!is.null(result)) {
+    return(result)
+  }
+  renew_class(if (missing(use)) stats::var(x, y, na.rm) else stats::var(x, y, na.rm, use))
 }
 
 sd_method <- function(x, na.rm = FALSE) { # nolint: object_name_linter.
-  device_or(sqrt(variance(x, na.rm)), stats::sd(x, na.rm))
+  variance <- .Call(C_variance_of_array, x, na.rm)
+  if (is.null(variance)) stats::sd(x, na.rm) else sqrt(variance)
 }
 
 which_method <- function(x, arr.ind = FALSE, useNames = TRUE) { # nolint: object_name_linter.
@@ -127,22 +74,18 @@ which_extreme_method <- function(name) {
 margin_method <- function(name) {
   own <- match.fun(name)
   of_rows <- startsWith(name, "row")
+  means <- endsWith(name, "Means")
   function(x, na.rm = FALSE, dims = 1, ...) { # nolint: object_name_linter.
-    device_or(otherwise = own(x, na.rm, dims, ...), {
-      sides <- dim(x)
-      decline_unless(is_flag(na.rm), is_count(dims), dims < length(sides), ...length() == 0)
-      first <- seq_len(dims)
-      sums <- \(x) {
-        .Call(C_sum_margin, x, prod(sides[first]), of_rows, endsWith(name, "Means"), na.rm)
-      }
-      values <- if (is.complex(x)) by_parts(x, sums) else sums(x)
-      kept <- if (of_rows) first else -first
-      if (length(sides[kept]) > 1) {
-        dressed(values, dim = sides[kept], dimnames = dimnames(x)[kept])
-      } else {
-        dressed(values, names = dimnames(x)[kept][[1]])
-      }
-    })
+    values <- if (...length() == 0) .Call(C_sum_margin, x, dims, of_rows, means, na.rm)
+    if (is.null(values)) {
+      return(renew_class(own(x, na.rm, dims, ...)))
+    }
+    kept <- if (of_rows) seq_len(dims) else -seq_len(dims)
+    if (length(dim(x)[kept]) > 1) {
+      dressed(values, dim = dim(x)[kept], dimnames = dimnames(x)[kept])
+    } else {
+      dressed(values, names = dimnames(x)[kept][[1]])
+    }
   }
 }
 

@@ -55,8 +55,8 @@ method_aliases <- function() {
 #' * `t()`, `aperm()`, `dim<-`, `c()`, `cbind()`, `rbind()`, `rep()`, `rev()`, `head()`, `tail()`,
 #'   `diff()`, `diag()`, `outer()`, `sweep()`, `scale()`, `sort()`, `order()` of one key, `rank()`.
 #'
-#' Complex arrays have arithmetic, sums and indexing on the device, and the `Math` functions but for
-#' rounding, `cumprod()` and the inverse trigonometric and hyperbolic ones.
+#' Complex arrays have arithmetic, sums, products, means and indexing on the device, and each `Math`
+#' function that R defines for them, with R's choice of side on a branch cut.
 #'
 #' Functions such as `ifelse()` that R does not dispatch on become S4 generics, so they apply where
 #' anygpu is attached or imported. `base::ifelse()` still gives the right result.

@@ -20,8 +20,8 @@ there. \code{\link[=gpu_profile]{gpu_profile()}} shows each such read and the ca
 \code{diff()}, \code{diag()}, \code{outer()}, \code{sweep()}, \code{scale()}, \code{sort()}, \code{order()} of one key, \code{rank()}.
 }
 
-Complex arrays have arithmetic, sums and indexing on the device, and the \code{Math} functions but for
-rounding, \code{cumprod()} and the inverse trigonometric and hyperbolic ones.
+Complex arrays have arithmetic, sums, products, means and indexing on the device, and each \code{Math}
+function that R defines for them, with R's choice of side on a branch cut.
 
 Functions such as \code{ifelse()} that R does not dispatch on become S4 generics, so they apply where
 anygpu is attached or imported. \code{base::ifelse()} still gives the right result.

@@ -65,12 +65,6 @@ SEXP summarize_array(SEXP x, SEXP reduction) {
                             Named("saw_na") = summary.saw_na);
 }
 
-SEXP sum_margin(SEXP x, SEXP rows, SEXP of_rows, SEXP means, SEXP skips_missing) {
-  const Expression matrix = as_operand(x);
-  return wrap_expression(
-      margin_sums(matrix, rows_of(matrix, rows), flag(of_rows), flag(means), flag(skips_missing)));
-}
-
 SEXP cumulate_array(SEXP x, SEXP reduction, SEXP second) {
   return wrap_expression(cumulate(as_operand(x), reduction_named(utf8(reduction)), flag(second)));
 }

@@ -13,7 +13,6 @@ SEXP count_places(SEXP like, SEXP length);
 SEXP sequence_ends(SEXP x);
 SEXP join_arrays(SEXP parts);
 SEXP summarize_array(SEXP x, SEXP reduction);
-SEXP sum_margin(SEXP x, SEXP rows, SEXP of_rows, SEXP means, SEXP skips_missing);
 SEXP cumulate_array(SEXP x, SEXP reduction, SEXP second);
 SEXP compact_array(SEXP keep, SEXP values);
 SEXP transpose_array(SEXP x, SEXP rows);

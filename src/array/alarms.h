@@ -10,7 +10,12 @@
 namespace anygpu {
 
 // Bits. R/array-device.R has their texts, in this order.
-enum Warning : unsigned { nans_produced = 1, integer_overflow = 2, uneven_recycling = 4 };
+enum Warning : unsigned {
+  nans_produced = 1,
+  integer_overflow = 2,
+  uneven_recycling = 4,
+  pole_of_atanh = 8
+};
 
 // Those that are due to be shown.
 inline unsigned due_warnings = 0;

@@ -17,7 +17,10 @@ bool takes(const Node& node) { return node.operation != nullptr && node.operatio
 
 // 0 for none.
 unsigned warning_of(const Node& node) {
-  if (!node.operation->may_warn || node.common == Kind::complex) return 0;
+  if (!node.operation->may_warn) return 0;
+  // Of the complex functions, only this one makes NaN of a finite number.
+  if (node.common == Kind::complex)
+    return node.operation->name == "atanh" ? unsigned{pole_of_atanh} : 0;
   if (node.common == Kind::integer) return integer_overflow;
   return node.operation->arity() == 1 ? unsigned{nans_produced} : 0;
 }

@@ -19,8 +19,16 @@ enum Mode : uint32_t {
 
 constexpr std::array<std::string_view, 4> names = {"SUM", "PRODUCT", "RANGE", "LARGEST"};
 
-// The largest State of states.cl.
-constexpr size_t state_bytes = 32;
+// As in states.cl.
+template <class Total>
+struct alignas(std::max(sizeof(Total), sizeof(int64_t))) State {
+  Total a, b;
+  int64_t n;
+  int32_t flags;
+};
+
+using Complex = std::array<double, 2>;
+
 // A work-item's loop is long enough to outweigh the merging after it, and short enough for Mesa's
 // software driver, which ends any loop at 65,535 turns.
 constexpr size_t least_turns = 8;
@@ -52,9 +60,10 @@ Shape for_reduction(const Fusion& fusion, bool reads_across) {
   return {"array/reduce.cl", group, 0, items < 4 ? items : 8, items < 4 ? 24U : 8U};
 }
 
-Shape for_scan(const Fusion& fusion, bool compacts) {
+// A tile of complex numbers must be short to fit in local memory.
+Shape for_scan(const Fusion& fusion, bool has_short_runs) {
   const bool is_cpu = fusion.is_for_cpu();
-  return {"array/scan.cl", is_cpu ? 1U : 128U, compacts && !is_cpu ? 8U : 16U,
+  return {"array/scan.cl", is_cpu ? 1U : 128U, has_short_runs && !is_cpu ? 8U : 16U,
           fusion.items_at_once(), 12};
 }
 
@@ -79,7 +88,9 @@ class Reducer {
   size_t tile() const { return program_.group() * shape_.run; }
 
   Array new_states(size_t count) const {
-    return {first_->context, {Scalar::u8}, count * state_bytes};
+    const bool is_complex = first_->type == Kind::complex;
+    const size_t bytes = is_complex ? sizeof(State<Complex>) : sizeof(State<double>);
+    return {first_->context, {Scalar::u8}, count * bytes};
   }
 
   // Leaves the result of each line in `out`, as `mode` asks.
@@ -132,28 +143,33 @@ class Reducer {
 
 // What a reduction takes: R multiplies in doubles.
 Expression operand_of(Reduction reduction, const Expression& x) {
-  if (x->type > Kind::real) throw Declined();
+  if (x->type > (reduction == Reduction::product ? Kind::complex : Kind::real)) throw Declined();
   check_type(*x->context, x->type);
   return reduction == Reduction::product && x->type < Kind::single ? coerced(x, Kind::real) : x;
 }
 
 template <class Total>
 Summary read_state(const Array& states, size_t place) {
-  struct State {
-    Total a, b;
-    int64_t n;
-    int32_t flags;
-  } state{};
+  State<Total> state{};
   states.read(place * sizeof state, {Scalar::u8, &state, sizeof state});
-  return {static_cast<double>(state.a), static_cast<double>(state.b), static_cast<double>(state.n),
-          (state.flags & 1) != 0, (state.flags & 2) != 0};
+  Summary summary{0, 0, static_cast<double>(state.n), (state.flags & 1) != 0,
+                  (state.flags & 2) != 0};
+  if constexpr (std::is_same_v<Total, Complex>) {
+    summary.first = state.a[0];
+    summary.second = state.a[1];
+  } else {
+    summary.first = static_cast<double>(state.a);
+    summary.second = static_cast<double>(state.b);
+  }
+  return summary;
 }
 
 // The first two launches of scan.cl, and then its last.
 class Scan {
  public:
   Scan(const std::vector<Expression>& roots, Reduction reduction)
-      : length_(roots[0]->length), reducer_(roots, reduction, for_scan, roots.size() > 1) {
+      : length_(roots[0]->length),
+        reducer_(roots, reduction, for_scan, roots.size() > 1 || roots[0]->type == Kind::complex) {
     const size_t tiles = divide_up(length_, reducer_.tile());
     chunk_ = reducer_.tile() *
              std::min<size_t>(divide_up(tiles, reducer_.groups_wanted()), most_turns / 16);
@@ -201,7 +217,9 @@ Summary summarize(const Expression& x, Reduction reduction) {
   const Array state = reducer.new_states(1);
   reducer.reduce({1, x->length, x->length, 1}, state, writes_outcomes);
   Alarms alarms = reducer.fusion().finish();
-  const Summary summary = operand->type == Kind::real     ? read_state<double>(state, 0)
+  x->context->pool().collect_ahead();
+  const Summary summary = operand->type == Kind::complex  ? read_state<Complex>(state, 0)
+                          : operand->type == Kind::real   ? read_state<double>(state, 0)
                           : operand->type == Kind::single ? read_state<float>(state, 0)
                                                           : read_state<int64_t>(state, 0);
   alarms.sound();

@@ -1,5 +1,5 @@
 // Reductions and scans. Each computes its operand in the same kernel, and takes integers,
-// logicals, singles and reals.
+// logicals, singles and reals. A product takes complex numbers too.
 #pragma once
 
 #include "array/expression.h"
@@ -12,7 +12,7 @@ enum class Reduction { sum, product, range, largest };
 // Throws Declined if there is none of this name.
 Reduction reduction_named(std::string_view name);
 
-// Of the values that are not missing.
+// Of the values that are not missing. A complex product has its parts in `first` and `second`.
 struct Summary {
   double first;
   double second;

@@ -46,7 +46,25 @@ test_that("complex arithmetic is R's", {
     sum(w), mean(z, na.rm = TRUE), cumsum(w),
     tolerance = 1e-14, mixes_missing = TRUE
   )
-  expect_like_r(inputs, asin(z), z < w, floor(z), may_read = TRUE)
+  expect_like_r(inputs, z < w, floor(z), gamma(z), cummax(z), may_read = TRUE)
+})
+
+test_that("inverse functions of complex numbers take R's side of each branch cut", {
+  parts <- c(0, -0, outer(c(1e-200, 1e-9, 0.3, 1 - 1e-9, 1, 1.25, 7, 1e9), c(1, -1)))
+  z <- c(outer(parts, parts, \(x, y) complex(real = x, imaginary = y)), NA, 1e200 - 3e199i)
+  calls <- calls_of(c("asin", "acos", "atan", "asinh", "acosh", "atanh"), z)
+  expect_like_r(list(z = z), calls = calls, tolerance = 1e-14, mixes_missing = TRUE)
+})
+
+test_that("complex numbers are rounded as in R", {
+  withr::local_seed(1)
+  random <- \() rnorm(300) * 10^sample(-3:4, 300, TRUE)
+  z <- complex(real = c(random(), NA, NaN, Inf, 0, 2.5), imaginary = c(random(), 1:3 / 7, 0, -0.5))
+  expect_like_r(list(z = z), round(z), round(z, 2), round(z, -1))
+  expect_like_r(
+    list(z = c(z, 1.2345e300 + 1.2345e299i, 1.2345e-305i)), signif(z), signif(z, 2),
+    tolerance = 2e-15
+  )
 })
 
 test_that("single precision stays single, keeps NA, and meets doubles as a double", {

@@ -31,6 +31,18 @@ test_that("sums are compensated, and products overflow only where the whole does
   expect_like_r(inputs, prod(swing), var(x / 1e16 + 1e6), cumsum(tenths), tolerance = 1e-14)
 })
 
+test_that("complex products are R's", {
+  withr::local_seed(1)
+  z <- complex(modulus = runif(2503, 0.9, 1.1), argument = runif(2503, -pi, pi))
+  inputs <- list(z = z, gap = replace(z, 2000, NA), swing = rep(c(1e300i, 1e-300), each = 5, 30))
+  expect_like_r(
+    inputs, prod(z), prod(gap), prod(gap, 2, na.rm = TRUE), prod(swing), prod(z * 0), cumprod(z),
+    cumprod(gap),
+    tolerance = 1e-14, mixes_missing = TRUE
+  )
+  expect_like_r(list(z = c(1i, Inf), none = NA_complex_), prod(z), mean(none, na.rm = TRUE))
+})
+
 test_that("running results are R's, and stay missing once they are", {
   withr::local_seed(1)
   for (n in c(1, 17, 2049, 10007)) {

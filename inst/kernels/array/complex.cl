@@ -2,7 +2,10 @@
 typedef double2 type_z;
 typedef double2 stored_z;
 #define NA_z ((double2)(NA_d, NA_d))
+#define IS_WHOLE_z 0
+#define IS_COMPLEX_z 1
 #define missing_z(a) (isnan((a).x) || isnan((a).y))
+#define is_na_z(a) (is_na_d((a).x) || is_na_d((a).y))
 
 INLINE int is_infinite_z(double2 a) { return isinf(a.x) || isinf(a.y); }
 
@@ -76,6 +79,51 @@ INLINE double2 cosh_z(double2 a) {
 INLINE double2 tanh_z(double2 a) {
   const double s = sinh(a.x), c = cos(a.y), below = s * s + c * c;
   return (double2)(fabs(a.x) > 25 ? sign(a.x) : s * cosh(a.x) / below, sin(a.y) * c / below);
+}
+
+// The inverse functions follow Kahan, "Branch cuts for complex elementary functions" (1987). On a
+// cut he takes the side from the sign of zero, where R takes it from the sign of the other part.
+INLINE void roots_beside(double2 a, double2* of_one_less, double2* of_one_more) {
+  if (a.y == 0 && fabs(a.x) > 1) a.y = copysign(0.0, -a.x);
+  *of_one_less = sqrt_z((double2)(1 - a.x, -a.y));
+  *of_one_more = sqrt_z((double2)(1 + a.x, a.y));
+}
+
+INLINE double2 asin_z(double2 a) {
+  double2 p, q;
+  roots_beside(a, &p, &q);
+  return (double2)(atan2(a.x, p.x * q.x - p.y * q.y), asinh(p.x * q.y - p.y * q.x));
+}
+
+INLINE double2 acos_z(double2 a) {
+  double2 p, q;
+  roots_beside(a, &p, &q);
+  return (double2)(2 * atan2(p.x, q.x), asinh(q.x * p.y - q.y * p.x));
+}
+
+INLINE double2 atan_z(double2 a) {
+  const double x = a.x == 0 && fabs(a.y) > 1 ? copysign(0.0, a.y) : a.x, y = fabs(a.y);
+  // Out here the squares would overflow, and the function is pi / 2 - 1 / a.
+  if (fabs(x) > 1e150 || y > 1e150) {
+    return (double2)(copysign(M_PI_2, x), -over_z((double2)(1, 0), a).y);
+  }
+  const double to_pole = hypot(x, 1 - y);
+  const double twice = to_pole < 0.5 ? log(hypot(x, 1 + y)) - log(to_pole)
+                                     : log1p(4 * y / (x * x + (1 - y) * (1 - y))) / 2;
+  return (double2)(atan2(2 * x, (1 - y) * (1 + y) - x * x) / 2, copysign(twice / 2, a.y));
+}
+
+INLINE double2 round_to_z(double2 a, double digits) {
+  return (double2)(round_to_d(a.x, digits), round_to_d(a.y, digits));
+}
+
+// Both parts keep the decimal places that give the larger finite one so many digits.
+INLINE double2 signif_to_z(double2 a, double digits) {
+  const double size = fmax(isfinite(a.x) ? fabs(a.x) : 0, isfinite(a.y) ? fabs(a.y) : 0);
+  if (size == 0) return a;
+  const double places = digits - 1 - floor(log10(size));
+  // Near the smallest numbers, one power of ten would overflow.
+  return places <= 300 ? round_to_z(a, places) : round_to_z(a * 1e100, places - 100) / 1e100;
 }
 
 // As in R, a whole power of modest size is made of products, so that (1+1i)^2 is exactly 2i.

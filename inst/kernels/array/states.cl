@@ -46,6 +46,28 @@ INLINE total_t outcome(State x, int second) {
 #endif
 }
 
+#elif defined(PRODUCT) && OF(IS_COMPLEX_, T0)
+// As for real numbers below, with the larger part of a near 1.
+INLINE State nothing(void) { return state((double2)(1, 0), 0, 0, 0); }
+INLINE State scaled(double2 a, double2 b, long n, int flags) {
+  const double size = fmax(fabs(a.x), fabs(a.y));
+  const int exponent = isfinite(size) && size != 0 ? ilogb(size) : 0;
+  return state(ldexp(a, -exponent), ldexp(b, -exponent), n + exponent, flags);
+}
+INLINE State known(value_t value, long place) { return scaled(value, 0, 0, 0); }
+INLINE State merge(State x, State y) {
+  const double2 real = x.a.xx, imaginary = x.a.yy, turned = turn(y.a);
+  const double2 p = real * y.a, q = imaginary * turned, product = p + q, from_q = product - p;
+  const double2 lost = (p - (product - from_q)) + (q - from_q) + fma(real, y.a, -p) +
+                       fma(imaginary, turned, -q);
+  return scaled(product, lost + (plain_product(x.a, y.b) + plain_product(x.b, y.a)), x.n + y.n,
+                x.flags | y.flags);
+}
+INLINE total_t outcome(State x, int second) {
+  const int is_finite = isfinite(x.a.x) && isfinite(x.a.y);
+  return is_finite ? ldexp(x.a + x.b, (int)clamp(x.n, -4000L, 4000L)) : x.a;
+}
+
 #elif defined(PRODUCT)
 // The product is (a + b) * 2^n with a near 1, so that no part of it overflows where the whole
 // won't.
@@ -99,6 +121,6 @@ INLINE value_t value_of(State x, int second, int skips_missing) {
 #if IS_WHOLE
   return flags != 0 || result > INT_MAX || result < -INT_MAX ? NA_i : (int)result;
 #else
-  return (flags & SAW_NA) != 0 ? OF(NA_, T0) : flags != 0 ? NAN : result;
+  return (flags & SAW_NA) != 0 ? OF(NA_, T0) : flags != 0 ? (value_t)NAN : result;
 #endif
 }
