@@ -17,6 +17,8 @@ Ops.gpu_array <- function(e1, e2) {
   if (hides_class) {
     return(match.fun(.Generic)(as_host(e1), as_host(e2)))
   }
+  e1 <- for_r(e1)
+  if (!missing(e2)) e2 <- for_r(e2)
   renew_class(NextMethod())
 }
 
@@ -96,12 +98,20 @@ rounded <- function(name, x, digits = if (name == "round") 0 else 6, ...) {
 #' @export
 Complex.gpu_array <- function(z) {
   result <- .Call(C_operate_on_one, .Generic, z, TRUE)
-  if (is.null(result)) renew_class(NextMethod()) else result
+  if (!is.null(result)) {
+    return(result)
+  }
+  z <- for_r(z)
+  renew_class(NextMethod())
 }
 
 test_each <- function(x) {
   result <- .Call(C_operate_on_one, .Generic, x, FALSE)
-  if (is.null(result)) renew_class(NextMethod()) else result
+  if (!is.null(result)) {
+    return(result)
+  }
+  x <- for_r(x)
+  renew_class(NextMethod())
 }
 
 #' @export

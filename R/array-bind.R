@@ -2,16 +2,13 @@
 
 join <- function(parts) .Call(C_join_arrays, parts)
 
-# So that R's own function does not dispatch here again.
-unclassed <- function(parts) lapply(parts, \(x) if (inherits(x, "gpu_array")) unclass(x) else x)
-
 #' @export
 c.gpu_array <- function(..., recursive = FALSE, use.names = TRUE) { # nolint: object_name_linter.
   parts <- Filter(Negate(is.null), list(...))
   device_or(
     otherwise = do.call(
       c,
-      c(unclassed(parts), list(recursive = recursive, use.names = use.names)),
+      c(lapply(parts, unclassed), list(recursive = recursive, use.names = use.names)),
       quote = TRUE
     ),
     {
@@ -46,7 +43,8 @@ level_in <- function(frame) get0("deparse.level", frame, inherits = FALSE, ifnot
 bind <- function(own, along, parts, call, level) {
   names(parts) <- bound_names(parts, as.list(call)[-1], level)
   parts <- Filter(Negate(is.null), parts)
-  device_or(otherwise = do.call(own, c(unclassed(parts), deparse.level = 0), quote = TRUE), {
+  in_r <- \() do.call(own, c(lapply(parts, unclassed), deparse.level = 0), quote = TRUE)
+  device_or(otherwise = in_r(), {
     .Call(C_check_operands, parts)
     across <- 3 - along
     is_matrix <- vapply(parts, is.matrix, NA)

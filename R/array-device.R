@@ -7,8 +7,27 @@
 # Gives `code`, unless it declines; then R works out `otherwise`, by reading the data. Whatever is
 # rare or wrong is declined, so that R gives its own answer or error.
 device_or <- function(code, otherwise) {
-  tryCatch(code, anygpu_declined = \(condition) renew_class(otherwise))
+  frame <- parent.frame()
+  caller <- sys.parent()
+  tryCatch(code, anygpu_declined = function(condition) {
+    pass_first_to_r(sys.function(caller), frame)
+    renew_class(otherwise)
+  })
 }
+
+# `x` as R's own functions are fastest on it: plain, if it is on a CPU that "auto" took.
+for_r <- function(x) .Call(C_for_r, x)
+
+# Puts for_r() of a method's first argument in its place, where NextMethod() will find it too.
+pass_first_to_r <- function(method, frame) {
+  name <- names(formals(method))[1]
+  if (!is.null(name) && name != "..." && !eval(call("missing", as.name(name)), frame)) {
+    frame[[name]] <- for_r(frame[[name]])
+  }
+}
+
+# So that R's own function does not dispatch to ours. It moves no data.
+unclassed <- function(x) if (inherits(x, "gpu_array")) unclass(for_r(x)) else x
 
 decline <- function(device_without_doubles = "") {
   if (nzchar(device_without_doubles)) {

@@ -21,7 +21,7 @@ tabulate_method <- function(bin, nbins = max(bin, 1L, na.rm = TRUE)) {
 #' @export
 rowsum.gpu_array <- function(x, group, reorder = TRUE,
                              na.rm = FALSE, ...) { # nolint: object_name_linter.
-  device_or(otherwise = rowsum(unclass(x), group, reorder, na.rm, ...), {
+  device_or(otherwise = rowsum(unclass(x), for_r(group), reorder, na.rm, ...), {
     check_operands(x)
     decline_unless(
       is.numeric(x), length(dim(x)) %in% c(0, 2), is_flag(reorder), is_flag(na.rm),

@@ -1,20 +1,20 @@
 # R copies a gpu_array's class onto results of other shapes, as in drop(x), so the "matrix" in it
 # may be untrue. Each generic that has a method for matrices or arrays therefore dispatches again,
-# on the shape itself. unclass() moves no data.
+# on the shape itself.
 
 #' @export
-anyDuplicated.gpu_array <- function(x, ...) anyDuplicated(unclass(x), ...)
+anyDuplicated.gpu_array <- function(x, ...) anyDuplicated(unclassed(x), ...)
 
 #' @export
 as.data.frame.gpu_array <- function(x, ..., nm = deparse1(substitute(x))) {
-  if (is.array(x)) as.data.frame(unclass(x), ...) else as.data.frame(unclass(x), ..., nm = nm)
+  if (is.array(x)) as.data.frame(unclassed(x), ...) else as.data.frame(unclassed(x), ..., nm = nm)
 }
 
 #' @export
-determinant.gpu_array <- function(x, ...) determinant(unclass(x), ...)
+determinant.gpu_array <- function(x, ...) determinant(unclassed(x), ...)
 
 #' @export
-duplicated.gpu_array <- function(x, ...) duplicated(unclass(x), ...)
+duplicated.gpu_array <- function(x, ...) duplicated(unclassed(x), ...)
 
 reclassed <- function(x) renew_class(unclass(x))
 
@@ -25,34 +25,34 @@ is_as_classed <- function(x) !is_bare(x) || identical(class(x), class(reclassed(
 head.gpu_array <- function(x, ...) if (is_as_classed(x)) NextMethod() else head(reclassed(x), ...)
 
 #' @export
-isSymmetric.gpu_array <- function(object, ...) isSymmetric(unclass(object), ...)
+isSymmetric.gpu_array <- function(object, ...) isSymmetric(unclassed(object), ...)
 
 #' @export
 subset.gpu_array <- function(x, ...) {
   # subset() evaluates some arguments in the caller's frame.
   call <- match.call()
   call[[1]] <- subset
-  call$x <- unclass(x)
+  call$x <- unclassed(x)
   eval(call, parent.frame())
 }
 
 #' @export
-summary.gpu_array <- function(object, ...) summary(unclass(object), ...)
+summary.gpu_array <- function(object, ...) summary(unclassed(object), ...)
 
 #' @importFrom utils tail
 #' @export
 tail.gpu_array <- function(x, ...) if (is_as_classed(x)) NextMethod() else tail(reclassed(x), ...)
 
 #' @export
-unique.gpu_array <- function(x, ...) unique(unclass(x), ...)
+unique.gpu_array <- function(x, ...) unique(unclassed(x), ...)
 
 #' @importFrom graphics barplot
 #' @export
-barplot.gpu_array <- function(height, ...) barplot(unclass(height), ...)
+barplot.gpu_array <- function(height, ...) barplot(unclassed(height), ...)
 
 #' @importFrom graphics boxplot
 #' @export
-boxplot.gpu_array <- function(x, ...) boxplot(unclass(x), ...)
+boxplot.gpu_array <- function(x, ...) boxplot(unclassed(x), ...)
 
 #' @method all.equal gpu_array
 #' @export

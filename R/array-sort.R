@@ -37,7 +37,7 @@ order_method <- function(..., na.last = TRUE, decreasing = FALSE, # nolint: obje
 
 # R's order() calls this on an object, and would compare one that is not numeric pair by pair.
 #' @export
-xtfrm.gpu_array <- function(x) xtfrm(unclass(x))
+xtfrm.gpu_array <- function(x) xtfrm(unclassed(x))
 
 # In the order of Ties in src/array/sort.h.
 tie_rules <- c("average", "first", "last", "max", "min")

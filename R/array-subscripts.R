@@ -13,13 +13,14 @@ read_subscripts <- function(...) {
 }
 
 # R's own answer from `operator`, which `next_method` gives unless a subscript was left out:
-# NextMethod() fails on one that a function passes on, as in `function(x, i, j) x[i, j]`.
+# NextMethod() fails on one that a function passes on, as in `function(x, i, j) x[i, j]`. Nor can it
+# pass on for_r() of the subscripts.
 index_on_host <- function(operator, x, arguments, next_method) {
   is_left_out <- vapply(arguments, is_everything, NA)
-  if (!any(is_left_out) || !is_bare(x)) {
+  if (!is_bare(x) || (is.object(x) && !any(is_left_out))) {
     return(next_method)
   }
-  arguments <- lapply(arguments, enquote)
+  arguments <- lapply(arguments, \(argument) enquote(for_r(argument)))
   arguments[is_left_out] <- list(substitute())
   do.call(operator, c(quote(unclass(x)), arguments))
 }

@@ -6,7 +6,7 @@
 Summary.gpu_array <- function(..., na.rm = FALSE) { # nolint: object_name_linter.
   if (...length() == 1) {
     few <- .Call(C_stand_in, .Generic, ..1, na.rm, FALSE)
-    return(.Primitive(.Generic)(if (is.null(few)) unclass(..1) else few, na.rm = na.rm))
+    return(.Primitive(.Generic)(if (is.null(few)) unclassed(..1) else few, na.rm = na.rm))
   }
   name <- .Generic
   arguments <- list(...)
@@ -15,7 +15,7 @@ Summary.gpu_array <- function(..., na.rm = FALSE) { # nolint: object_name_linter
       return(x)
     }
     few <- .Call(C_stand_in, name, x, na.rm, isTRUE(arguments[["finite"]]))
-    if (is.null(few)) unclass(x) else few
+    if (is.null(few)) unclassed(x) else few
   })
   # Classes before ours have had their turn.
   stand_ins[[1]] <- unclass(stand_ins[[1]])
@@ -30,7 +30,11 @@ anyNA.gpu_array <- function(x, recursive = FALSE) {
 #' @export
 mean.gpu_array <- function(x, trim = 0, na.rm = FALSE, ...) { # nolint: object_name_linter.
   result <- if (identical(trim, 0)) .Call(C_mean_of_array, x, isTRUE(na.rm))
-  if (is.null(result)) renew_class(NextMethod()) else result
+  if (!is.null(result)) {
+    return(result)
+  }
+  x <- for_r(x)
+  renew_class(NextMethod())
 }
 
 var_method <- function(x, y = NULL, na.rm = FALSE, use) { # nolint: object_name_linter.
@@ -39,12 +43,14 @@ var_method <- function(x, y = NULL, na.rm = FALSE, use) { # nolint: object_name_
   if (!is.null(result)) {
     return(result)
   }
+  x <- for_r(x)
+  y <- for_r(y)
   renew_class(if (missing(use)) stats::var(x, y, na.rm) else stats::var(x, y, na.rm, use))
 }
 
 sd_method <- function(x, na.rm = FALSE) { # nolint: object_name_linter.
   variance <- .Call(C_variance_of_array, x, na.rm)
-  if (is.null(variance)) stats::sd(x, na.rm) else sqrt(variance)
+  if (is.null(variance)) stats::sd(for_r(x), na.rm) else sqrt(variance)
 }
 
 which_method <- function(x, arr.ind = FALSE, useNames = TRUE) { # nolint: object_name_linter.
@@ -78,7 +84,7 @@ margin_method <- function(name) {
   function(x, na.rm = FALSE, dims = 1, ...) { # nolint: object_name_linter.
     values <- if (...length() == 0) .Call(C_sum_margin, x, dims, of_rows, means, na.rm)
     if (is.null(values)) {
-      return(renew_class(own(x, na.rm, dims, ...)))
+      return(renew_class(own(for_r(x), na.rm, dims, ...)))
     }
     kept <- if (of_rows) seq_len(dims) else -seq_len(dims)
     if (length(dim(x)[kept]) > 1) {

@@ -72,6 +72,22 @@ method_aliases <- function() {
 #' A result of fixed small size, such as `sum(x)` or `x[5]`, is a plain R value. Others stay on the
 #' device. `x[i] <- value` costs a pass over `x`, so assign many values at once.
 #'
+#' @section On a CPU:
+#' While the device is a CPU driver that `"auto"` took, it runs only what it does faster than R, and
+#' only on real device arrays of 2^18 values or more, with single numbers beside them:
+#'
+#' * `+`, `-`, `*`, `/`, `^2`, comparisons, logic, `ifelse()`, `is.na()` and its kin; and of
+#'   doubles, `abs()`, `sign()`, `sqrt()`, `exp()`, `log()`, `log1p()` and rounding to whole numbers;
+#' * a sum, mean or variance of doubles that ends such work;
+#' * `sort()`, `rank()`, and `order()` of doubles.
+#'
+#' R does the rest, and its result is a plain R value, for which [is_gpu()] is `FALSE`. So it does
+#' for a lazy result that it has already read. An array keeps the plain vector that it was made
+#' from, so R needs no transfer. Arithmetic in single precision stays on the driver.
+#'
+#' The driver takes about half a second to build each new form of expression, which is then cached
+#' on disk. After `gpu_use("cpu")` it runs all that a GPU would.
+#'
 #' @section Precision:
 #' In doubles, `+`, `-`, `*`, `/`, `sqrt()` and comparisons give R's bits, and other functions are
 #' within a few units in the last place. Sums are compensated, and the same on every run.

@@ -8,6 +8,9 @@
 #' `_R_CHECK_LIMIT_CORES_` it passes over CPU drivers. Any choice passes over a device that fails
 #' to start, if another matches.
 #'
+#' A CPU driver that `"auto"` took runs every kernel, but leaves R code on arrays to R wherever R is
+#' the faster; see [gpu-operations]. Chosen in any other way, such as `"cpu"`, it runs all it can.
+#'
 #' A device is lost if the system resets it or a kernel faults. The error names it, and each array
 #' that R had not read gives that error from then on. New work starts the device afresh.
 #'
@@ -40,7 +43,8 @@ with_gpu <- function(device, code) {
 
 # Gives what was selected before.
 select <- function(choice, id) {
-  previous <- list(choice = the$choice, id = .Call(C_select_device, id))
+  is_auto <- is.character(choice) && tolower(choice) == "auto"
+  previous <- list(choice = the$choice, id = .Call(C_select_device, id, is_auto))
   the$choice <- choice
   previous
 }
@@ -52,10 +56,9 @@ first_choice <- function() {
   if (nzchar(variable)) variable else "auto"
 }
 
-chosen_device_id <- function() {
+select_afresh <- function() {
   id <- match_device(current_choice(), if (is.null(the$choice)) " (from ANYGPU_DEVICE)")
-  the$choice <- current_choice()
-  id
+  select(current_choice(), id)
 }
 
 is_choice <- function(device) {

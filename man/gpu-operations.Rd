@@ -39,6 +39,25 @@ A result of fixed small size, such as \code{sum(x)} or \code{x[5]}, is a plain R
 device. \code{x[i] <- value} costs a pass over \code{x}, so assign many values at once.
 }
 
+\section{On a CPU}{
+
+While the device is a CPU driver that \code{"auto"} took, it runs only what it does faster than R, and
+only on real device arrays of 2^18 values or more, with single numbers beside them:
+\itemize{
+\item \code{+}, \code{-}, \code{*}, \code{/}, \verb{^2}, comparisons, logic, \code{ifelse()}, \code{is.na()} and its kin; and of
+doubles, \code{abs()}, \code{sign()}, \code{sqrt()}, \code{exp()}, \code{log()}, \code{log1p()} and rounding to whole numbers;
+\item a sum, mean or variance of doubles that ends such work;
+\item \code{sort()}, \code{rank()}, and \code{order()} of doubles.
+}
+
+R does the rest, and its result is a plain R value, for which \code{\link[=is_gpu]{is_gpu()}} is \code{FALSE}. So it does
+for a lazy result that it has already read. An array keeps the plain vector that it was made
+from, so R needs no transfer. Arithmetic in single precision stays on the driver.
+
+The driver takes about half a second to build each new form of expression, which is then cached
+on disk. After \code{gpu_use("cpu")} it runs all that a GPU would.
+}
+
 \section{Precision}{
 
 In doubles, \code{+}, \code{-}, \code{*}, \code{/}, \code{sqrt()} and comparisons give R's bits, and other functions are

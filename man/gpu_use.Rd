@@ -30,6 +30,9 @@ discrete GPU, then an integrated one, then a CPU driver, then the host. Under
 \verb{_R_CHECK_LIMIT_CORES_} it passes over CPU drivers. Any choice passes over a device that fails
 to start, if another matches.
 
+A CPU driver that \code{"auto"} took runs every kernel, but leaves R code on arrays to R wherever R is
+the faster; see \link{gpu-operations}. Chosen in any other way, such as \code{"cpu"}, it runs all it can.
+
 A device is lost if the system resets it or a kernel faults. The error names it, and each array
 that R had not read gives that error from then on. New work starts the device afresh.
 }

@@ -1,11 +1,15 @@
-// data1 of a device array points to its State. data2 is NULL, or the host's copy of the values.
+// data1 of a device array points to its State. data2 is NULL, or a pair of which either may be
+// NULL: the host's copy of the values, and the twin. R gets pointers only into the first, as the
+// twin is shared.
 #include "altrep.h"
 
 #include <R_ext/Altrep.h>
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
+#include "session.h"
 #include "vectors.h"
 
 namespace anygpu {
@@ -21,6 +25,7 @@ struct State {
   R_xlen_t length;
   bool exposed = false;  // R has had a writable pointer, so the host's copy is the truth
   size_t small_reads = 0;
+  const void* items = nullptr;  // of the host's copy, for code that reads them one by one
 };
 
 constexpr std::array<SEXPTYPE, 5> types = {LGLSXP, INTSXP, REALSXP, CPLXSXP, RAWSXP};
@@ -33,7 +38,16 @@ R_altrep_class_t& class_for(SEXPTYPE type) {
 
 State& state_of(SEXP x) { return *static_cast<State*>(R_ExternalPtrAddr(R_altrep_data1(x))); }
 
-bool has_host_copy(SEXP x) { return R_altrep_data2(x) != R_NilValue; }
+// Both parts of NULL are NULL.
+SEXP copy_of(SEXP x) { return CAR(R_altrep_data2(x)); }
+SEXP twin_of(SEXP x) { return CDR(R_altrep_data2(x)); }
+
+void keep_on_host(SEXP x, SEXP copy, SEXP twin) {
+  R_set_altrep_data2(x, Rf_cons(copy, twin));
+  state_of(x).items = copy == R_NilValue ? nullptr : DATAPTR_RO(copy);
+}
+
+bool has_host_copy(SEXP x) { return state_of(x).items != nullptr; }
 
 // Read or used by other code than ours, which is when its warnings are due.
 const Array& array_of(SEXP x) {
@@ -72,19 +86,38 @@ bool is_shared(const Expression& values) {
   return values.use_count() > 1 || values->array.is_shared();
 }
 
+// The host's copy, or else the twin, or else NULL.
+SEXP values_on_host(SEXP x) { return has_host_copy(x) ? copy_of(x) : twin_of(x); }
+
+// A new vector of its values, with no attributes.
+SEXP fetch(SEXP x) {
+  if (SEXP known = values_on_host(x); known != R_NilValue) {
+    return convert_vector(known, {storage_of(TYPEOF(x))}, TYPEOF(x));
+  }
+  // To compute and then copy would take longer than R takes over simple arithmetic.
+  const Expression& values = state_of(x).values;
+  if (!values->array && defers_to_r(*values->context) &&
+      values->layout() == Layout{storage_of(TYPEOF(x))}) {
+    Keep keep;
+    SEXP result = keep(new_vector(TYPEOF(x), count_of(x)));
+    compute_into(values, writable_values(result));
+    return result;
+  }
+  return naming_misfits("gpu_array", [&] { return download_vector(array_of(x), TYPEOF(x)); });
+}
+
 SEXP host_copy(SEXP x) {
   if (!has_host_copy(x)) {
     Keep keep;
-    keep(x);
-    naming_misfits("gpu_array",
-                   [&] { R_set_altrep_data2(x, download_vector(array_of(x), TYPEOF(x))); });
+    SEXP copy = fetch(keep(x));
+    keep_on_host(x, copy, twin_of(x));
   }
-  return R_altrep_data2(x);
+  return copy_of(x);
 }
 
 void read_values(SEXP x, size_t first, const Values& values) {
-  if (has_host_copy(x)) {
-    const Values all = writable_values(R_altrep_data2(x));
+  if (SEXP known = values_on_host(x); known != R_NilValue) {
+    const Values all = writable_values(known);
     encode(all.part(first, values.count), values.layout(), values.data);
   } else {
     naming_misfits("gpu_array", [&] { array_of(x).read(first, values); });
@@ -94,15 +127,13 @@ void read_values(SEXP x, size_t first, const Values& values) {
 R_xlen_t length_method(SEXP x) { return state_of(x).length; }
 
 void* pointer_method(SEXP x, Rboolean writable) {
-  SEXP copy = has_host_copy(x) ? R_altrep_data2(x) : guard([&] { return host_copy(x); });
+  if (!has_host_copy(x)) guard([&] { return host_copy(x); });
   show_warnings(x);
   if (writable == TRUE) state_of(x).exposed = true;
-  return const_cast<void*>(DATAPTR_RO(copy));
+  return const_cast<void*>(state_of(x).items);
 }
 
-const void* pointer_or_null_method(SEXP x) {
-  return has_host_copy(x) ? DATAPTR_RO(R_altrep_data2(x)) : nullptr;
-}
+const void* pointer_or_null_method(SEXP x) { return state_of(x).items; }
 
 template <class Item>
 R_xlen_t region_method(SEXP x, R_xlen_t first, R_xlen_t most, Item* items) {
@@ -130,16 +161,24 @@ Item item_method(SEXP x, R_xlen_t i) {
   return item;
 }
 
+// Otherwise R would ask for the values one by one.
+SEXP coerce_method(SEXP x, int type) {
+  if (type == TYPEOF(x) || (type != LGLSXP && type != INTSXP && type != REALSXP)) return nullptr;
+  if (values_on_host(x) == R_NilValue) pointer_method(x, FALSE);
+  SEXP result = PROTECT(Rf_coerceVector(PROTECT(values_on_host(x)), static_cast<SEXPTYPE>(type)));
+  SHALLOW_DUPLICATE_ATTRIB(result, x);
+  UNPROTECT(2);
+  return result;
+}
+
 // A duplicate shares the buffer: whoever writes to a shared buffer copies it first.
 SEXP duplicate_method(SEXP x, Rboolean /*deep*/) {
   return guard([&] {
     Keep keep;
     SEXP duplicate = keep(wrap(state_of(x).values, TYPEOF(x), state_of(x).length));
-    if (state_of(x).exposed) {
-      const Layout own{storage_of(TYPEOF(x))};
-      R_set_altrep_data2(duplicate, convert_vector(R_altrep_data2(x), own, TYPEOF(x)));
-      state_of(duplicate).exposed = true;
-    }
+    state_of(duplicate).exposed = state_of(x).exposed;
+    SEXP copy = state_of(x).exposed ? fetch(x) : R_NilValue;
+    keep_on_host(duplicate, copy, twin_of(x));
     return duplicate;
   });
 }
@@ -150,12 +189,24 @@ bool is_wrapper(SEXP x) {
   return TYPEOF(R_altrep_data1(x)) == TYPEOF(x) && TYPEOF(notes) == INTSXP && XLENGTH(notes) == 2;
 }
 
+// Most code that takes a writable pointer only reads, which a twin can show.
+bool may_have_changed(SEXP x) {
+  State& state = state_of(x);
+  if (state.exposed && twin_of(x) != R_NilValue) {
+    const Values now = writable_values(copy_of(x));
+    state.exposed =
+        std::memcmp(now.data, DATAPTR_RO(twin_of(x)), now.layout().bytes(now.count)) != 0;
+    if (state.exposed) keep_on_host(x, copy_of(x), R_NilValue);
+  }
+  return state.exposed;
+}
+
 // Sends the host's copy up. Values that R wrote may no longer fit a narrow type; then it widens.
 void upload_again(SEXP x) {
   State& state = state_of(x);
-  const Values values = writable_values(R_altrep_data2(x));
+  const Values values = writable_values(copy_of(x));
   const auto write_as = [&](Layout layout) {
-    if (is_shared(state.values) || state.values->layout() != layout) {
+    if (!state.values->array || is_shared(state.values) || state.values->layout() != layout) {
       state.values = as_expression({state.values->context, layout, values.count}, TYPEOF(x));
     }
     state.values->array.write(0, values, Rounding::forbidden);
@@ -191,6 +242,7 @@ void register_altrep_classes() {
   // With no method for serializing, R saves the values in its own format.
   for (const R_altrep_class_t& each : classes) {
     R_set_altrep_Length_method(each, length_method);
+    R_set_altrep_Coerce_method(each, coerce_method);
     R_set_altrep_Duplicate_method(each, duplicate_method);
     R_set_altvec_Dataptr_method(each, pointer_method);
     R_set_altvec_Dataptr_or_null_method(each, pointer_or_null_method);
@@ -229,7 +281,7 @@ DeviceVector::DeviceVector(SEXP x) {
   for (; has_numbers(x) && ALTREP(x) != 0; x = R_altrep_data1(x)) {
     if (R_altrep_inherits(x, class_for(TYPEOF(x))) == TRUE) {
       // In a forked child, or after its device is lost, the host's copy is an ordinary vector.
-      if (!has_host_copy(x) || state_of(x).values->context->is_usable()) vector_ = x;
+      if (values_on_host(x) == R_NilValue || state_of(x).values->context->is_usable()) vector_ = x;
       return;
     }
     if (!is_wrapper(x)) return;
@@ -248,7 +300,7 @@ Kind DeviceVector::type() const { return state_of(vector_).values->type; }
 void DeviceVector::compute() const { computed(state_of(vector_).values); }
 
 const Expression& DeviceVector::expression() const {
-  if (state_of(vector_).exposed) upload_again(vector_);
+  if (may_have_changed(vector_)) upload_again(vector_);
   return state_of(vector_).values;
 }
 
@@ -261,13 +313,31 @@ bool DeviceVector::claim() const {
   if (is_wrapped_ || MAYBE_SHARED(vector_)) return false;
   current();
   if (is_shared(expression())) return false;
-  R_set_altrep_data2(vector_, R_NilValue);
+  keep_on_host(vector_, R_NilValue, R_NilValue);
   state_of(vector_).small_reads = 0;
   return true;
 }
 
 void DeviceVector::read(size_t first, const Values& values) const {
   read_values(vector_, first, values);
+}
+
+SEXP DeviceVector::copy_to_host() const { return fetch(vector_); }
+
+bool DeviceVector::is_ahead_on_host() const {
+  if (may_have_changed(vector_)) return true;
+  return !state_of(vector_).values->array && values_on_host(vector_) != R_NilValue;
+}
+
+SEXP DeviceVector::twin() const {
+  return may_have_changed(vector_) ? R_NilValue : twin_of(vector_);
+}
+
+void DeviceVector::set_twin(SEXP plain) const {
+  // A twin vouches for the device's values too.
+  expression();
+  MARK_NOT_MUTABLE(plain);
+  keep_on_host(vector_, copy_of(vector_), plain);
 }
 
 }  // namespace anygpu

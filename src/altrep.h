@@ -37,6 +37,16 @@ class DeviceVector {
   bool claim() const;
 
   void read(size_t first, const Values& values) const;
+  // A new vector with no attributes. Not protected.
+  SEXP copy_to_host() const;
+
+  // Whether only the host has its values as they now are, so that work on the device would begin
+  // with an upload, or with computing them again.
+  bool is_ahead_on_host() const;
+  // Its twin, or NULL: a plain vector with the same values, which R's own functions read at full
+  // speed. It may be shared with any variable, so it is never written.
+  SEXP twin() const;
+  void set_twin(SEXP plain) const;
 
  private:
   SEXP vector_ = nullptr;

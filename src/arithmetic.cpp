@@ -49,7 +49,8 @@ void copy_shape(SEXP result, std::initializer_list<SEXP> operands) {
 }
 
 bool is_two(SEXP x) {
-  return !DeviceVector(x) && TYPEOF(x) != CPLXSXP && XLENGTH(x) == 1 && Rf_asReal(x) == 2;
+  const bool is_real = TYPEOF(x) == REALSXP || TYPEOF(x) == INTSXP;
+  return is_real && !DeviceVector(x) && XLENGTH(x) == 1 && Rf_asReal(x) == 2;
 }
 
 }  // namespace
@@ -57,12 +58,13 @@ bool is_two(SEXP x) {
 SEXP operate_on_two(SEXP name, SEXP x, SEXP y) {
   return unless_declined([&] {
     const Operation& operation = operation_named(name);
-    context_of_operands({x, y});
-    check_conformable(x, y);
     // The general power would take most of a kernel's registers.
-    Expression values = operation.name == "^" && is_two(y)
-                            ? applied("square", {as_operand(x)})
-                            : applied(operation, as_operands({x, y}, operation.form));
+    const bool squares = operation.name == "^" && is_two(y);
+    const std::string_view job = squares ? "square" : operation.name;
+    context_of_operands({x, y}, job);
+    check_conformable(x, y);
+    Expression values = squares ? applied(job, {as_operand(x, job)})
+                                : applied(operation, as_operands({x, y}, operation.form, job));
     Keep keep;
     SEXP result = keep(wrap_expression(std::move(values), {x, y}));
     const R_xlen_t length = XLENGTH(result);
@@ -81,7 +83,8 @@ SEXP operate_on_two(SEXP name, SEXP x, SEXP y) {
 SEXP operate_on_one(SEXP name, SEXP x, SEXP keeps_all) {
   return unless_declined([&] {
     Keep keep;
-    SEXP result = keep(wrap_expression(applied(operation_named(name), {as_operand(x)})));
+    const Operation& operation = operation_named(name);
+    SEXP result = keep(wrap_expression(applied(operation, {as_operand(x, operation.name)})));
     Rf_asLogical(keeps_all) == TRUE ? copy_attributes(result, x) : copy_shape(result, {x});
     mark_as_gpu(result);
     return result;

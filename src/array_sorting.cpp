@@ -12,8 +12,8 @@ namespace anygpu {
 namespace {
 
 // The values of a device array that has an order, and at most `most` of them.
-Array sortable(SEXP x, size_t most) {
-  const Expression values = as_operand(x);
+Array sortable(SEXP x, size_t most, std::string_view job = {}) {
+  const Expression values = as_operand(x, job);
   if (values->type > Kind::real || values->length > most) throw Declined();
   return DeviceVector(x).current();
 }
@@ -43,8 +43,9 @@ SEXP pair_of(SEXP first, SEXP second) {
 
 SEXP sort_array(SEXP x, SEXP decreasing, SEXP na_last, SEXP values, SEXP places) {
   const SortRequest request{flag(decreasing), missing_for(na_last), flag(values), flag(places)};
-  const Sorted sorted =
-      sort_stably(sortable(x, request.wants_places ? max_places : max_keys), request);
+  const Sorted sorted = sort_stably(
+      request.wants_places ? sortable(x, max_places, "order") : sortable(x, max_keys, "sort"),
+      request);
   Keep keep;
   return pair_of(keep(wrap_if_set(sorted.values, TYPEOF(x))),
                  keep(wrap_if_set(sorted.places, INTSXP)));
@@ -53,8 +54,8 @@ SEXP sort_array(SEXP x, SEXP decreasing, SEXP na_last, SEXP values, SEXP places)
 SEXP rank_array(SEXP x, SEXP ties, SEXP na_last) {
   const auto rule = static_cast<Ties>(as_count(ties));
   const bool is_real = rule == Ties::average;
-  if (is_real) check_type(*context_of_operands({x}), Kind::real);
-  return wrap_array(ranks_of(sortable(x, max_places), rule, missing_for(na_last)),
+  if (is_real) check_type(*context_of_operands({x}, "rank"), Kind::real);
+  return wrap_array(ranks_of(sortable(x, max_places, "rank"), rule, missing_for(na_last)),
                     is_real ? REALSXP : INTSXP);
 }
 

@@ -31,8 +31,9 @@ SEXP apply_operation(SEXP name, SEXP operands, SEXP length) {
   if (operation == nullptr || operation->arity() != static_cast<size_t>(XLENGTH(operands))) {
     throw Declined();
   }
-  return wrap_expression(
-      applied(*operation, as_operands(items_of(operands), operation->form), as_count(length)));
+  return wrap_expression(applied(*operation,
+                                 as_operands(items_of(operands), operation->form, operation->name),
+                                 as_count(length)));
 }
 
 SEXP lift_array(SEXP x, SEXP like, SEXP as_value) {

@@ -61,14 +61,35 @@ SEXP walk(SEXP x, Move move) {
   return result;
 }
 
+// Whether `plain` has the attributes that as_host() would give `x`.
+bool is_dressed_like(SEXP plain, SEXP x) {
+  constexpr int bit_for_bit_and_in_order = 1 | 2 | 4 | 16;
+  Keep keep;
+  const auto attributes_of = [&](SEXP vector) {
+    SEXP empty = keep(new_vector(RAWSXP, 0));
+    copy_attributes(empty, vector);
+    return empty;
+  };
+  return R_compute_identical(attributes_of(plain), attributes_of(x), bit_for_bit_and_in_order) ==
+         TRUE;
+}
+
+bool keeps_twin(const DeviceVector& on_device) {
+  return on_device && defers_to_r(*on_device.context());
+}
+
 SEXP vector_to_host(SEXP x) {
   const DeviceVector on_device(x);
+  if (keeps_twin(on_device) && on_device.twin() != R_NilValue &&
+      is_dressed_like(on_device.twin(), x)) {
+    return on_device.twin();
+  }
   if (!on_device && Rf_inherits(x, gpu_class.data()) == FALSE) return x;
   Keep keep;
-  SEXP plain = keep(new_vector(TYPEOF(x), count_of(x)));
-  const Values values = writable_values(plain);
-  on_device ? on_device.read(0, values) : encode_vector(x, values.layout(), values.data);
+  SEXP plain = keep(on_device ? on_device.copy_to_host()
+                              : convert_vector(x, {storage_of(TYPEOF(x))}, TYPEOF(x)));
   copy_attributes(plain, x);
+  if (keeps_twin(on_device)) on_device.set_twin(plain);
   return plain;
 }
 
@@ -104,6 +125,8 @@ SEXP vector_to_device(SEXP x, const std::shared_ptr<Context>& context,
   }
   copy_attributes(keep(result), x);
   if (context) mark_as_gpu(result);
+  const bool is_twin = ALTREP(x) == 0 && layout == own && Rf_inherits(x, gpu_class.data()) == FALSE;
+  if (is_twin && keeps_twin(DeviceVector(result))) DeviceVector(result).set_twin(x);
   return result;
 }
 
@@ -184,6 +207,8 @@ SEXP as_host(SEXP x) {
   copy_attributes(stripped, plain);
   return stripped;
 }
+
+SEXP for_r(SEXP x) { return keeps_twin(DeviceVector(x)) && is_bare(x) ? vector_to_host(x) : x; }
 
 SEXP renew_class(SEXP x) {
   if (!DeviceVector(x)) return as_host(x);

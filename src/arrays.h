@@ -20,6 +20,8 @@ SEXP report_bare(SEXP x);
 SEXP compute_array(SEXP x);
 SEXP as_gpu(SEXP x, SEXP type);
 SEXP as_host(SEXP x);
+// `x` as R's own functions are fastest on it: plain if its device defers to R, and else as it is.
+SEXP for_r(SEXP x);
 // `x` with the class that its shape and storage now call for.
 SEXP renew_class(SEXP x);
 // NULL, or the device's name and the OpenCL type.

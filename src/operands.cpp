@@ -6,6 +6,8 @@
 
 #include "altrep.h"
 #include "arrays.h"
+#include "kernel/lexer.h"
+#include "session.h"
 #include "vectors.h"
 
 namespace anygpu {
@@ -45,9 +47,43 @@ bool is_integer_in_value(SEXP x) {
   return std::fabs(value) <= INT_MAX && value == std::trunc(value);
 }
 
+// Measured with PoCL on two cores; tools/bench/cases-cpu.R holds these to it. Each of the
+// operations is level with R on its own, and gains by fusing. The driver's other functions are
+// slower than R's.
+constexpr size_t least_length_for_cpu = size_t{1} << 18;
+constexpr std::string_view operations_for_cpu =
+    "+ - * / square unary+ unary- == != < > <= >= & | unary! is.na is.nan is.finite is.infinite "
+    "as_logical ifelse abs sign floor ceiling trunc round sqrt exp log log1p";
+
+bool cpu_beats_r(std::string_view job, const std::vector<SEXP>& values) {
+  R_xlen_t length = 0;
+  for (SEXP value : values) {
+    length = std::max(length, XLENGTH(value));
+    // R has no single precision to give.
+    if (const DeviceVector on_device(value); on_device && on_device.type() == Kind::single)
+      return true;
+  }
+  for (SEXP value : values) {
+    const DeviceVector on_device(value);
+    // R would have finished in the time of an upload, or of recycling.
+    const bool is_ready = on_device && XLENGTH(value) == length && !on_device.is_ahead_on_host();
+    if (TYPEOF(value) == CPLXSXP || (!is_ready && (on_device || XLENGTH(value) > 1))) return false;
+  }
+  if (static_cast<size_t>(length) < least_length_for_cpu) return false;
+  if (one_of(job, "sum mean var")) {
+    // The gain is in not storing what is summed.
+    const Node& summed = *DeviceVector(values[0]).expression();
+    return summed.type >= Kind::single && !summed.array && !summed.was_fused;
+  }
+  // R orders integers of a narrow range by counting them.
+  if (job == "order") return TYPEOF(values[0]) == REALSXP;
+  return job == "sort" || job == "rank" || one_of(job, operations_for_cpu);
+}
+
 }  // namespace
 
-std::shared_ptr<Context> context_of_operands(const std::vector<SEXP>& values) {
+std::shared_ptr<Context> context_of_operands(const std::vector<SEXP>& values,
+                                             std::string_view job) {
   std::shared_ptr<Context> context;
   for (SEXP value : values) {
     if (!has_numbers(value) || TYPEOF(value) == RAWSXP || XLENGTH(value) == 0 || !is_bare(value)) {
@@ -64,14 +100,17 @@ std::shared_ptr<Context> context_of_operands(const std::vector<SEXP>& values) {
            place(on_device.context()->device()), ". Move one with as_gpu().");
     }
     context = on_device.context();
-    check_type(*context, on_device.type());
   }
-  if (!context) throw Declined();
+  if (!context || (defers_to_r(*context) && !cpu_beats_r(job, values))) throw Declined();
+  for (SEXP value : values) {
+    if (const DeviceVector on_device(value); on_device) check_type(*context, on_device.type());
+  }
   return context;
 }
 
-std::vector<Expression> as_operands(const std::vector<SEXP>& values, std::string_view form) {
-  const auto context = context_of_operands(values);
+std::vector<Expression> as_operands(const std::vector<SEXP>& values, std::string_view form,
+                                    std::string_view job) {
+  const auto context = context_of_operands(values, job);
   const auto letter = [&](size_t i) { return form.empty() ? 'N' : form[i]; };
   std::vector<Expression> operands(values.size());
   Kind widest = Kind::logical;  // of the device arrays that are to be given a common type
@@ -104,7 +143,7 @@ std::vector<Expression> as_operands(const std::vector<SEXP>& values, std::string
   return operands;
 }
 
-Expression as_operand(SEXP x) { return as_operands({x})[0]; }
+Expression as_operand(SEXP x, std::string_view job) { return as_operands({x}, {}, job)[0]; }
 
 std::vector<SEXP> items_of(SEXP list) {
   std::vector<SEXP> items;

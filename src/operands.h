@@ -11,14 +11,18 @@
 namespace anygpu {
 
 // The device of those that are device arrays. All must be bare numbers or logicals, and not empty.
-std::shared_ptr<Context> context_of_operands(const std::vector<SEXP>& values);
+// `job` names the operation, reduction or algorithm. A CPU that "auto" took declines all but those
+// at which it is known to beat R, and so any that has no name.
+std::shared_ptr<Context> context_of_operands(const std::vector<SEXP>& values,
+                                             std::string_view job = {});
 
 // Plain values are copied now. `form` has a letter for each, as an Operation's does, or is empty.
 // Plain doubles take single precision from device arrays that have it.
-std::vector<Expression> as_operands(const std::vector<SEXP>& values, std::string_view form = {});
+std::vector<Expression> as_operands(const std::vector<SEXP>& values, std::string_view form = {},
+                                    std::string_view job = {});
 
 // The values of a device array.
-Expression as_operand(SEXP x);
+Expression as_operand(SEXP x, std::string_view job = {});
 
 // What `work` gives, or NULL if it declines. That is quicker than a handler in R.
 template <class Work>

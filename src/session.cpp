@@ -113,10 +113,11 @@ class Session : public Embedder {
 
 constexpr int not_chosen = -1;
 int selected_id = not_chosen;
+bool is_chosen_by_auto = false;
 
 int current_id() {
   if (driver_is_parents()) return 0;
-  if (selected_id == not_chosen) selected_id = Rf_asInteger(call_r("chosen_device_id"));
+  if (selected_id == not_chosen) call_r("select_afresh");
   return selected_id;
 }
 
@@ -134,6 +135,11 @@ std::shared_ptr<Context> selected_context() {
   }
 }
 
+bool defers_to_r(const Context& context) {
+  const Device& device = context.device();
+  return is_chosen_by_auto && device.id == selected_id && device.type == "cpu";
+}
+
 SEXP start_session(SEXP package_namespace, SEXP kernel_folder) {
   set_package_namespace(package_namespace);
   static Session session;
@@ -143,7 +149,8 @@ SEXP start_session(SEXP package_namespace, SEXP kernel_folder) {
   return R_NilValue;
 }
 
-SEXP select_device(SEXP id) {
+SEXP select_device(SEXP id, SEXP is_auto) {
+  is_chosen_by_auto = Rf_asLogical(is_auto) == TRUE;
   return Rf_ScalarInteger(std::exchange(selected_id, Rf_asInteger(id)));
 }
 

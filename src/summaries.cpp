@@ -103,7 +103,7 @@ SEXP stand_in(SEXP name, SEXP x, SEXP skips_missing, SEXP only_finite) {
   return unless_declined([&] {
     const std::string function = utf8(name);
     const bool skips = strict_flag(skips_missing);
-    Expression values = as_operand(x);
+    Expression values = as_operand(x, function);
     if (function == "sum") return sum_of(values, skips);
     if (function == "prod") return product_of(values, skips);
     if (function == "any" || function == "all") values = applied("as_logical", {values});
@@ -122,7 +122,7 @@ SEXP mean_of_array(SEXP x, SEXP skips_missing) {
       const Summary seen = summarize(values, Reduction::sum);
       return !skips && saw_missing(seen) ? missing_value(seen) : mean_of(values, seen);
     };
-    const Expression values = as_operand(x);
+    const Expression values = as_operand(x, "mean");
     return TYPEOF(x) == CPLXSXP ? of_parts(values, skips, mean) : Rf_ScalarReal(mean(values));
   });
 }
@@ -131,7 +131,7 @@ SEXP mean_of_array(SEXP x, SEXP skips_missing) {
 SEXP variance_of_array(SEXP x, SEXP skips_missing) {
   return unless_declined([&] {
     const bool skips = strict_flag(skips_missing);
-    const Expression values = as_operand(x);
+    const Expression values = as_operand(x, "var");
     const Summary seen = summarize(values, Reduction::sum);
     if (seen.count < 2 || (!skips && saw_missing(seen))) return Rf_ScalarReal(NA_REAL);
     const double mean = mean_of(values, seen);

@@ -23,6 +23,12 @@ Array::Array(const std::shared_ptr<Context>& context, Layout layout, size_t coun
       layout_(layout),
       count_(count) {}
 
+Array::Array(const std::shared_ptr<Context>& context, const Values& borrowed)
+    : buffer_(std::make_shared<Buffer>(context, borrowed.layout().bytes(borrowed.count),
+                                       borrowed.data)),
+      layout_(borrowed.layout()),
+      count_(borrowed.count) {}
+
 void Array::write(size_t first, const Values& values, Rounding rounding) {
   upload(*buffer_, layout_.bytes(first), layout_.bytes(values.count),
          [&](void* staged, size_t offset, size_t bytes) {

@@ -13,6 +13,8 @@ class Array {
   Array() = default;
   // The values are left unset.
   Array(const std::shared_ptr<Context>& context, Layout layout, size_t count);
+  // In the memory of `borrowed`; see Buffer.
+  Array(const std::shared_ptr<Context>& context, const Values& borrowed);
 
   Buffer& buffer() const { return *buffer_; }
   const std::shared_ptr<Context>& context() const { return buffer_->context(); }

@@ -89,6 +89,14 @@ void write_values(const Expression& x, Node& into, size_t first) {
   into.alarms.add(fusion.finish());
 }
 
+void write_whole(const Expression& x, Node& into) {
+  if (x->was_fused) {
+    // Its parts were needed for its sake alone, so only the whole is kept.
+    for (Node* node : walk_graph({x})) node->was_fused = false;
+  }
+  write_values(x, into, 0);
+}
+
 }  // namespace
 
 void check_type(const Context& context, Kind type) {
@@ -173,12 +181,8 @@ Expression applied(std::string_view name, std::vector<Expression> operands, size
 
 Array& computed(const Expression& x) {
   if (x->array) return x->array;
-  if (x->was_fused) {
-    // Its parts were needed for its sake alone, so only the whole is kept.
-    for (Node* node : walk_graph({x})) node->was_fused = false;
-  }
   const Expression result = unset(x->context, x->type, x->length);
-  write_values(x, *result, 0);
+  write_whole(x, *result);
   x->array = std::move(result->array);
   x->alarms = std::move(result->alarms);
   x->operation = nullptr;
@@ -186,6 +190,13 @@ Array& computed(const Expression& x) {
   x->weight = 1;
   x->was_fused = false;
   return x->array;
+}
+
+void compute_into(const Expression& x, const Values& values) {
+  const Expression result = stored({x->context, values}, x->type);
+  write_whole(x, *result);
+  result->array.buffer().hand_back();
+  result->alarms.sound();
 }
 
 Expression joined(const std::vector<Expression>& parts) {

@@ -61,6 +61,8 @@ Expression coerced(const Expression& x, Kind type);
 
 // Computes it, if that has not been done.
 Array& computed(const Expression& x);
+// Computes it straight into the host's memory, and leaves it lazy. Its warnings become due.
+void compute_into(const Expression& x, const Values& values);
 // One after another. They have one type.
 Expression joined(const std::vector<Expression>& parts);
 

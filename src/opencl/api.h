@@ -52,7 +52,8 @@ using cl_event = struct _cl_event*;
   X(DRIVER_VERSION, 0x102D) X(DEVICE_VERSION, 0x102F) X(DEVICE_EXTENSIONS, 0x1030)                \
   X(DEVICE_HOST_UNIFIED_MEMORY, 0x1035) X(DEVICE_OPENCL_C_VERSION, 0x103D)                        \
   X(DEVICE_KERNEL_EXEC_TIMEOUT_NV, 0x4005)                                                        \
-  X(DEVICE_BOARD_NAME_AMD, 0x4038) X(MEM_READ_WRITE, 1) X(MEM_ALLOC_HOST_PTR, 16)                 \
+  X(DEVICE_BOARD_NAME_AMD, 0x4038) X(MEM_READ_WRITE, 1) X(MEM_USE_HOST_PTR, 8)                    \
+  X(MEM_ALLOC_HOST_PTR, 16)                                                                       \
   X(MAP_READ, 1) X(MAP_WRITE, 2) X(PROGRAM_BINARY_SIZES, 0x1165) X(PROGRAM_BINARIES, 0x1166)      \
   X(PROGRAM_BUILD_LOG, 0x1183) X(KERNEL_WORK_GROUP_SIZE, 0x11B0)                                  \
   X(KERNEL_COMPILE_WORK_GROUP_SIZE, 0x11B1) X(KERNEL_LOCAL_MEM_SIZE, 0x11B2)                      \

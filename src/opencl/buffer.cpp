@@ -14,6 +14,31 @@ constexpr size_t grain = 4096;
 
 }  // namespace
 
+Buffer::Buffer(std::shared_ptr<Context> context, size_t bytes, void* borrowed)
+    : context_(std::move(context)), bytes_(bytes), borrowed_(borrowed) {
+  context_->check_usable();
+  block_.memory = context_->watch([&] {
+    return create("make a buffer", cl::CreateBuffer, context_->handle(),
+                  cl::MEM_READ_WRITE | cl::MEM_USE_HOST_PTR, bytes, borrowed);
+  });
+}
+
+Buffer::~Buffer() {
+  // After an interrupt or an error, a kernel may still be writing to what its owner will free.
+  borrowed_ != nullptr ? context_->drain() : context_->pool().give_back(std::move(block_));
+}
+
+// OpenCL lets a buffer be read into the memory that it borrows. Only a driver that kept a copy of
+// its own has anything to move.
+void Buffer::hand_back() {
+  context_->finish();
+  context_->watch([&] {
+    check(cl::EnqueueReadBuffer(context_->queue(), memory(), 1, 0, bytes_, borrowed_, 0, nullptr,
+                                nullptr),
+          "transfer data");
+  });
+}
+
 cl_mem Buffer::memory() const {
   if (is_spoilt_) {
     fail(Fault::device, "This array's values are lost: ", context_->device().name,

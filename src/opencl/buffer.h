@@ -11,7 +11,9 @@ class Buffer {
  public:
   Buffer(std::shared_ptr<Context> context, size_t bytes)
       : context_(std::move(context)), block_(context_->pool().take(bytes)), bytes_(bytes) {}
-  ~Buffer() { context_->pool().give_back(std::move(block_)); }
+  // Borrows memory of the host's, in which a CPU driver works with no copy. It must outlive this.
+  Buffer(std::shared_ptr<Context> context, size_t bytes, void* borrowed);
+  ~Buffer();
   Buffer(const Buffer&) = delete;
   Buffer& operator=(const Buffer&) = delete;
 
@@ -22,6 +24,8 @@ class Buffer {
   // Repeats a pattern whose size is a power of two, up to 128, that divides bytes().
   void fill(const void* pattern, size_t size);
   void copy_from(const Buffer& other);
+  // Waits until the borrowed memory holds all that kernels have written.
+  void hand_back();
   // Says that only a part of an update was made. From now on, memory() fails.
   void spoil() { is_spoilt_ = true; }
 
@@ -32,6 +36,7 @@ class Buffer {
   std::shared_ptr<Context> context_;
   Block block_;
   size_t bytes_;
+  void* borrowed_ = nullptr;
   bool is_spoilt_ = false;
 };
 

@@ -37,6 +37,8 @@ class Context {
   void submit();
   // Waits for everything queued. The user can interrupt it.
   void finish();
+  // The same for a destructor: it can't be interrupted, and can't fail.
+  void drain() const noexcept { cl::Finish(queue_.get()); }
   // Call once the last command queued is known to be complete, which spares finish() its wait.
   void note_idle();
   // From now on, other code may queue commands with no submit().
