@@ -1,5 +1,5 @@
 # Assignment to a part. The result is a new lazy array that takes each value from the old one or
-# from `value`, so nothing is ever written to a buffer that another variable can see.
+# from `value`. A small part of a long array is written at once, as src/array/journal.h describes.
 
 #' @export
 `[<-.gpu_array` <- function(x, ..., value) {
@@ -18,13 +18,43 @@
       subscripts <- list(everything)
     }
     check_operands(x, new)
-    values <- if (length(subscripts) == 1) {
-      with_vector_part(x, subscripts[[1]], new)
-    } else {
-      with_array_part(x, subscripts, new)
-    }
-    dressed(values, others = attributes(x))
+    dressed(with_part(x, subscripts, new), others = attributes(x))
   })
+}
+
+with_part <- function(x, subscripts, value) {
+  places <- few_places(x, subscripts)
+  if (length(places) > 0 && length(places) %% length(value) == 0 && !anyDuplicated(places)) {
+    .Call(C_update_array, x, places, value)
+  } else if (length(subscripts) == 1) {
+    with_vector_part(x, subscripts[[1]], value)
+  } else {
+    with_array_part(x, subscripts, value)
+  }
+}
+
+# The places that plain numbers name, if they are few and all within `x`; otherwise NULL.
+few_places <- function(x, subscripts) {
+  sides <- if (length(subscripts) == 1) length(x) else dim(x)
+  if (length(sides) != length(subscripts)) {
+    return(NULL)
+  }
+  # With more, R's work on them would take longer than a GPU's pass over `x`.
+  most <- min(length(x) / 32, 2^14)
+  strides <- strides_of(sides)
+  places <- 0
+  for (d in seq_along(sides)) {
+    i <- if (is_everything(subscripts[[d]])) seq_len(sides[d]) else subscripts[[d]]
+    if (length(i) > most / length(places) || !is_within(i, sides[d])) {
+      return(NULL)
+    }
+    places <- rep(places, length(i)) + rep((trunc(i) - 1) * strides[d], each = length(places))
+  }
+  places
+}
+
+is_within <- function(i, side) {
+  is.numeric(i) && !is.object(i) && !is.matrix(i) && isTRUE(all(i >= 1 & i <= side))
 }
 
 # `x`, but with `value` wherever `sources` has a place in it.

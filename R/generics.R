@@ -70,7 +70,8 @@ method_aliases <- function() {
 #' from the call that brings the result to R or gives it to a kernel.
 #'
 #' A result of fixed small size, such as `sum(x)` or `x[5]`, is a plain R value. Others stay on the
-#' device. `x[i] <- value` costs a pass over `x`, so assign many values at once.
+#' device. `x[i] <- value` and `x[i, j] <- value` cost a pass over `x`, except where plain positive
+#' numbers name a small part of it: then only the first of a series does.
 #'
 #' @section On a CPU:
 #' While the device is a CPU driver that `"auto"` took, it runs only what it does faster than R, and

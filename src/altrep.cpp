@@ -305,8 +305,11 @@ const Expression& DeviceVector::expression() const {
 }
 
 const Array& DeviceVector::current() const {
-  expression();
-  return array_of(vector_);
+  const Expression& values = expression();
+  const Array& array = array_of(vector_);
+  // Other code may now hold the buffer, so no assignment may take it over.
+  values->journal.reset();
+  return array;
 }
 
 bool DeviceVector::claim() const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "altrep.h"
+#include "array/journal.h"
 #include "array/rearrange.h"
 #include "array/reduce.h"
 #include "operands.h"
@@ -75,6 +76,13 @@ SEXP compact_array(SEXP keep, SEXP values) {
   if (operands[0]->length != operands[1]->length) throw Declined();
   Expression kept = compact(applied("is_true", {operands[0]}), as_array(operands[1]));
   return kept ? wrap_expression(std::move(kept)) : R_NilValue;
+}
+
+SEXP update_array(SEXP x, SEXP places, SEXP values) {
+  const std::vector<Expression> operands = as_operands({x, values});
+  const Kind type = std::max(operands[0]->type, operands[1]->type);
+  const std::vector<double> at(REAL(places), REAL(places) + XLENGTH(places));
+  return wrap_expression(updated(coerced(operands[0], type), at, coerced(operands[1], type)));
 }
 
 SEXP transpose_array(SEXP x, SEXP rows) {

@@ -15,6 +15,7 @@ SEXP join_arrays(SEXP parts);
 SEXP summarize_array(SEXP x, SEXP reduction);
 SEXP cumulate_array(SEXP x, SEXP reduction, SEXP second);
 SEXP compact_array(SEXP keep, SEXP values);
+SEXP update_array(SEXP x, SEXP places, SEXP values);
 SEXP transpose_array(SEXP x, SEXP rows);
 SEXP invert_places(SEXP places, SEXP size);
 

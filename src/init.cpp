@@ -79,6 +79,7 @@ const R_CallMethodDef routines[] = {ROUTINE(allow_interrupt),
                                     ROUTINE(survey_array),
                                     ROUTINE(tabulate_array),
                                     ROUTINE(transpose_array),
+                                    ROUTINE(update_array),
                                     ROUTINE(variance_of_array),
                                     {nullptr, nullptr, 0}};
 

@@ -20,7 +20,8 @@ class Array {
   const std::shared_ptr<Context>& context() const { return buffer_->context(); }
   Layout layout() const { return layout_; }
   size_t count() const { return count_; }
-  bool is_shared() const { return buffer_.use_count() > 1; }
+  // Whether the buffer has more owners than these.
+  bool is_shared(long owners = 1) const { return buffer_.use_count() > owners; }
   explicit operator bool() const { return buffer_ != nullptr; }
 
   // These throw Misfit. In a padded array, write() takes whole 3-vectors.

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "array/fusion.h"
+#include "array/journal.h"
 
 namespace anygpu {
 namespace {
@@ -180,6 +181,10 @@ Expression applied(std::string_view name, std::vector<Expression> operands, size
 }
 
 Array& computed(const Expression& x) {
+  if (x->is_superseded()) {
+    x->array = restored(*x);
+    x->journal.reset();
+  }
   if (x->array) return x->array;
   const Expression result = unset(x->context, x->type, x->length);
   write_whole(x, *result);

@@ -10,10 +10,11 @@
 
 namespace anygpu {
 
+struct Journal;
 struct Node;
 using Expression = std::shared_ptr<Node>;
 
-// One of three things: an array, an operation, or (with neither) a number.
+// One of four things: an array, an operation, an array that has been superseded, or else a number.
 struct Node {
   std::shared_ptr<Context> context;
   Kind type = Kind::other;
@@ -25,6 +26,9 @@ struct Node {
   Kind common = Kind::integer;  // the N or K of the operation's form
   alignas(double) std::array<char, 2 * sizeof(double)> number{};
 
+  std::shared_ptr<Journal> journal;  // if an assignment made it, and the next may take its buffer
+  size_t entries = 0;                // that the journal had then
+
   size_t weight = 1;       // at least the number of nodes that a kernel for it would have
   bool was_fused = false;  // a kernel has already computed it, on the way to something else
   bool has_alarm = false;
@@ -32,7 +36,8 @@ struct Node {
   uint64_t last_walk = 0;  // these two let a walk of the graph know where it has been
   size_t place_in_walk = 0;
 
-  bool is_number() const { return !array && operation == nullptr; }
+  bool is_number() const { return !array && operation == nullptr && !journal; }
+  bool is_superseded() const { return !array && journal; }
   Layout layout() const { return array ? array.layout() : Layout{facts(type).scalar}; }
 };
 

@@ -82,6 +82,51 @@ test_that("assignment is R's, for every kind of subscript and value", {
   )
 })
 
+test_that("a loop of assignments makes no pass over the array for each", {
+  skip_without_device()
+  x <- as_gpu(integer(1e4))
+  x[1] <- 1L
+  steps <- gpu_profile(for (i in 2:50) x[i] <- x[i - 1] + 1L)
+  expect_identical(unique(steps$name[steps$kind %in% c("launch", "copy", "fill")]), "scatter")
+  expect_identical(as_host(x), c(1:50, integer(9950)))
+})
+
+test_that("each earlier value of an array outlives the assignments after it", {
+  history <- function(m) {
+    kept <- list()
+    # Past the room of one journal, and to some places twice.
+    for (k in 1:300) {
+      m[k %% 7 + 1, k %% 11 + 1] <- -k
+      if (k %% 50 == 0) m[k / 50, c(40, 1)] <- m[2:3, 2]
+      if (k %% 40 == 1) kept <- c(kept, list(m, m * 2L))
+    }
+    branch <- kept[[3]]
+    branch[2, ] <- 0L
+    written <- m
+    written[[1]]
+    m[5] <- 9L
+    written[[2]] <- 8L
+    wider <- m
+    wider[1] <- 0.5
+    list(kept, branch, written + 0L, m, wider)
+  }
+  expect_like_r(list(m = matrix(1:1640, 41)), history(m), may_read = TRUE)
+})
+
+test_that("a kernel and an assignment never update each other's array", {
+  x <- as_gpu(1:64)
+  x[1] <- 0L
+  first <- x
+  x[2] <- 0L
+  increment(gpu_inplace(x))
+  second <- x
+  x[3] <- 0L
+  expect_identical(
+    as_host(list(first, second, x)),
+    list(c(0L, 2:64), c(1L, 1L, 4:65), c(1L, 1L, 0L, 5:65))
+  )
+})
+
 test_that("a function may pass on a subscript that was left out, even where R does the work", {
   part <- \(x, i, j, ...) x[i, j, ...]
   filled <- function(x, i, j, value) {

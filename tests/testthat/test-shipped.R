@@ -45,6 +45,7 @@ trials <- list(
       x <- as_gpu(whole, type)
       steps <- function(x) {
         x[c(5, 5, 4000)] <- 7:9
+        x[2:3, 97] <- 1:2
         list(t(x), cumsum(x), x[x > 0], sum(x), which.max(x), if (is.double(x)) rowSums(x))
       }
       expect_equal(as_host(steps(x)), steps(as_host(x)))
