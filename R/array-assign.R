@@ -74,7 +74,8 @@ check_replacement <- function(along, count, value) {
   for (one in along) {
     has_na <- one$has_na
     if (is.null(has_na)) {
-      has_na <- summarize(elementwise("is_place", one$places), "RANGE")$first == 0
+      has_na <- !is.null(one$places) &&
+        summarize(elementwise("is_place", one$places), "RANGE")$first == 0
     }
     decline_unless(!has_na)
   }
@@ -103,10 +104,10 @@ with_vector_part <- function(x, i, value) {
 with_array_part <- function(x, subscripts, value) {
   along <- resolve_each(x, subscripts)
   counts <- vapply(along, `[[`, 0, "count")
+  check_replacement(along, prod(counts), value)
   if (any(counts == 0)) {
     return(unchanged(x, value))
   }
-  check_replacement(along, prod(counts), value)
   tables <- Map(\(one, side) if (!is.null(one$places)) invert(one$places, side), along, dim(x))
   overlay(x, walk_sides(x, dim(x), strides_of(counts), tables), value)
 }

@@ -12,9 +12,10 @@ c.gpu_array <- function(..., recursive = FALSE, use.names = TRUE) { # nolint: ob
       quote = TRUE
     ),
     {
+      decline_unless(is_flag(use.names))
       values <- join(parts)
       labels <- lapply(parts, names)
-      has_names <- isTRUE(use.names) && (any(nzchar(names(parts))) || any(lengths(labels) > 0))
+      has_names <- use.names && (any(nzchar(names(parts))) || any(lengths(labels) > 0))
       # R names bytes that stand in for the values.
       blanks <- if (has_names) {
         Map(\(x, names) structure(raw(length(x)), names = names), parts, labels)

@@ -42,10 +42,15 @@ aperm.gpu_array <- function(a, perm = NULL, resize = TRUE, ...) {
 }
 
 #' @export
-rep.gpu_array <- function(x, ...) device_or(repeated(x, ...), NextMethod())
+rep.gpu_array <- function(x, ...) {
+  arguments <- structure(read_subscripts(...), names = ...names())
+  device_or(otherwise = index_on_host("rep", x, arguments, NextMethod()), {
+    decline_unless(all(vapply(arguments, is_count, NA)))
+    repeated(x, ...)
+  })
+}
 
 repeated <- function(x, times = 1, length.out = NULL, each = 1, ...) { # nolint: object_name_linter.
-  decline_unless(is_count(times), is_count(each), is.null(length.out) || is_count(length.out))
   n <- if (is.null(length.out)) as.double(length(x)) * each * times else length.out
   dressed(
     take(x, elementwise("digit", counter(x, n), each, length(x))),
@@ -68,10 +73,11 @@ diff.gpu_array <- function(x, lag = 1L, differences = 1L, ...) {
 }
 
 diag_method <- function(x = 1, nrow, ncol, names = TRUE) {
-  # R's function counts its arguments.
-  given <- mget(base::names(match.call())[-1], environment())
-  is_usual <- missing(nrow) && missing(ncol)
-  device_or(otherwise = do.call(base::diag, as_host(given), quote = TRUE), {
+  # R's function counts its arguments, even those that are passed on while missing.
+  given <- sapply(base::names(match.call())[-1], as.name, simplify = FALSE)
+  given$x <- quote(as_host(x))
+  is_usual <- all(base::names(given) %in% c("x", "names"))
+  device_or(otherwise = do.call(base::diag, given), {
     decline_unless(is_usual, is_flag(names), length(x) > 1, length(dim(x)) %in% c(0, 2))
     if (is.matrix(x)) diagonal_of(x, names) else diagonal_matrix(x, names)
   })

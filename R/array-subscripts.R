@@ -81,7 +81,8 @@ resolve_numbers <- function(i, x, side, most) {
   on_device <- lift(i, x)
   bounds <- bounds_of(i, on_device)
   if (bounds$least <= -1) {
-    decline_unless(bounds$most < 1, !bounds$has_na, is.finite(bounds$least))
+    # Along a side of an array, R takes a number past the integers for NA.
+    decline_unless(bounds$most < 1, !bounds$has_na, -bounds$least < max(2^31, side + 1))
     return(list(places = all_but(i, x, side), has_na = FALSE))
   }
   decline_unless(bounds$most < most + 1)

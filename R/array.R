@@ -12,7 +12,7 @@
 #' Its class is `gpu_array` and then the plain object's implicit class, unless it had a class of its
 #' own. R copies that class onto plain results, so only `is_gpu()` tells where the values are. As
 #' for any object with a class, `is.vector()` is `FALSE`, so the few functions that insist on it,
-#' such as [rle()] and [writeBin()], need `as_host()`. So may S4 and vctrs code.
+#' such as [rle()], [toeplitz()] and [writeBin()], need `as_host()`. So may S4 and vctrs code.
 #'
 #' @param x A double, integer, logical, complex or raw vector, or a list. `as_host()` and
 #'   `is_gpu()` take any object.

@@ -47,7 +47,7 @@ value like any other: after \code{y <- x}, nothing done to \code{y} changes \cod
 Its class is \code{gpu_array} and then the plain object's implicit class, unless it had a class of its
 own. R copies that class onto plain results, so only \code{is_gpu()} tells where the values are. As
 for any object with a class, \code{is.vector()} is \code{FALSE}, so the few functions that insist on it,
-such as \code{\link[=rle]{rle()}} and \code{\link[=writeBin]{writeBin()}}, need \code{as_host()}. So may S4 and vctrs code.
+such as \code{\link[=rle]{rle()}}, \code{\link[=toeplitz]{toeplitz()}} and \code{\link[=writeBin]{writeBin()}}, need \code{as_host()}. So may S4 and vctrs code.
 }
 \examples{
 x <- as_gpu(matrix(rnorm(600), 20))

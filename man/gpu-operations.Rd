@@ -36,7 +36,8 @@ Errors come at the call. A warning that depends on values, such as "NaNs produce
 from the call that brings the result to R or gives it to a kernel.
 
 A result of fixed small size, such as \code{sum(x)} or \code{x[5]}, is a plain R value. Others stay on the
-device. \code{x[i] <- value} costs a pass over \code{x}, so assign many values at once.
+device. \code{x[i] <- value} and \code{x[i, j] <- value} cost a pass over \code{x}, except where plain positive
+numbers name a small part of it: then only the first of a series does.
 }
 
 \section{On a CPU}{

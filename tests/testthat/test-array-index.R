@@ -82,6 +82,14 @@ test_that("assignment is R's, for every kind of subscript and value", {
   )
 })
 
+test_that("subscripts that R takes for NA are R's to judge", {
+  expect_like_r(
+    list(m = matrix(1:6, 3)),
+    m[-3e10, ], m[-3e10], `[<-`(m, -3e10, , value = 0L), `[<-`(m, NA, 0, value = 1:2),
+    `[<-`(m, FALSE, 1, value = 1:2)
+  )
+})
+
 test_that("a loop of assignments makes no pass over the array for each", {
   skip_without_device()
   x <- as_gpu(integer(1e4))

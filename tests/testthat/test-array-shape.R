@@ -70,3 +70,13 @@ test_that("outer() shows names to its function, and scale() drops a vector's oth
     outer(x, x, \(p, q) paste(names(p), names(q))), scale(noted)
   )
 })
+
+test_that("odd arguments, and missing ones that are passed on, are taken as in R", {
+  diagonal <- \(x, n) diag(x, n)
+  repeats <- \(x, n, each) rep(x, n, each = each)
+  expect_like_r(
+    list(x = c(a = 1L, b = 2L), m = matrix(1:6, 3)),
+    c(x, use.names = NA), c(x, use.names = 0), rep(x, length.out = NULL), rep(x, times = NULL),
+    repeats(x), repeats(x, 2), repeats(x, each = 2), diagonal(x), diagonal(m), diagonal(x, 3)
+  )
+})
