@@ -49,10 +49,12 @@ INLINE total_t outcome(State x, int second) {
 #elif defined(PRODUCT) && OF(IS_COMPLEX_, T0)
 // As for real numbers below, with the larger part of a near 1.
 INLINE State nothing(void) { return state((double2)(1, 0), 0, 0, 0); }
+// Oclgrind misreads a scalar exponent beside a vector.
+INLINE double2 shifted(double2 a, int exponent) { return ldexp(a, (int2)exponent); }
 INLINE State scaled(double2 a, double2 b, long n, int flags) {
   const double size = fmax(fabs(a.x), fabs(a.y));
   const int exponent = isfinite(size) && size != 0 ? ilogb(size) : 0;
-  return state(ldexp(a, -exponent), ldexp(b, -exponent), n + exponent, flags);
+  return state(shifted(a, -exponent), shifted(b, -exponent), n + exponent, flags);
 }
 INLINE State known(value_t value, long place) { return scaled(value, 0, 0, 0); }
 INLINE State merge(State x, State y) {
@@ -65,7 +67,7 @@ INLINE State merge(State x, State y) {
 }
 INLINE total_t outcome(State x, int second) {
   const int is_finite = isfinite(x.a.x) && isfinite(x.a.y);
-  return is_finite ? ldexp(x.a + x.b, (int)clamp(x.n, -4000L, 4000L)) : x.a;
+  return is_finite ? shifted(x.a + x.b, (int)clamp(x.n, -4000L, 4000L)) : x.a;
 }
 
 #elif defined(PRODUCT)
