@@ -60,5 +60,12 @@ all.equal.gpu_array <- function(target, current, ...) {
   all.equal(as_host(target), as_host(current), ...)
 }
 
+# match() calls this on an object.
+#' @export
+mtfrm.gpu_array <- function(x) {
+  x <- for_r(x)
+  NextMethod()
+}
+
 #' @export
 `dim<-.gpu_array` <- function(x, value) renew_class(NextMethod())

@@ -96,7 +96,7 @@ SEXP fetch(SEXP x) {
   }
   // To compute and then copy would take longer than R takes over simple arithmetic.
   const Expression& values = state_of(x).values;
-  if (!values->array && defers_to_r(*values->context) &&
+  if (values->operation != nullptr && defers_to_r(*values->context) &&
       values->layout() == Layout{storage_of(TYPEOF(x))}) {
     Keep keep;
     SEXP result = keep(new_vector(TYPEOF(x), count_of(x)));
@@ -329,7 +329,7 @@ SEXP DeviceVector::copy_to_host() const { return fetch(vector_); }
 
 bool DeviceVector::is_ahead_on_host() const {
   if (may_have_changed(vector_)) return true;
-  return !state_of(vector_).values->array && values_on_host(vector_) != R_NilValue;
+  return state_of(vector_).values->operation != nullptr && values_on_host(vector_) != R_NilValue;
 }
 
 SEXP DeviceVector::twin() const {

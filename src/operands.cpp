@@ -73,7 +73,7 @@ bool cpu_beats_r(std::string_view job, const std::vector<SEXP>& values) {
   if (one_of(job, "sum mean var")) {
     // The gain is in not storing what is summed.
     const Node& summed = *DeviceVector(values[0]).expression();
-    return summed.type >= Kind::single && !summed.array && !summed.was_fused;
+    return summed.type >= Kind::single && summed.operation != nullptr && !summed.was_fused;
   }
   // R orders integers of a narrow range by counting them.
   if (job == "order") return TYPEOF(values[0]) == REALSXP;

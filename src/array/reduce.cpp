@@ -34,6 +34,9 @@ using Complex = std::array<double, 2>;
 constexpr size_t least_turns = 8;
 constexpr size_t most_turns = 16384;
 
+// So many costly values does a CPU work out at a time, in its vector registers; see reduce.cl.
+constexpr size_t items_in_vectors = 64;
+
 // Value k of line j is at j * line_stride + k * stride.
 struct Lines {
   uint64_t count;
@@ -57,7 +60,8 @@ Shape for_reduction(const Fusion& fusion, bool reads_across) {
   // Where memory is the limit, few groups leave little to merge. Where arithmetic is, 24 fill a
   // compute unit with whole rounds, whether it holds 2, 3, 4, 6 or 8 at once.
   const size_t items = fusion.items_at_once();
-  return {"array/reduce.cl", group, 0, items < 4 ? items : 8, items < 4 ? 24U : 8U};
+  if (items >= 4) return {"array/reduce.cl", group, 0, 8, 8};
+  return {"array/reduce.cl", group, 0, group == 1 ? items_in_vectors : items, 24};
 }
 
 // A tile of complex numbers must be short to fit in local memory.

@@ -88,3 +88,11 @@ test_that("na.rm does not remove a NaN that the sum or product itself made", {
     sum(x, na.rm = TRUE), prod(x, na.rm = TRUE), sum(x, 1, na.rm = TRUE), sum(z, na.rm = TRUE)
   )
 })
+
+test_that("a costly sum is right at any length of line, and warns once", {
+  skip_without_doubles()
+  for (rows in c(1, 17, 64, 4099)) {
+    m <- matrix(c(seq_len(3 * rows - 1), -1), rows)
+    expect_like_r(list(m = m), colSums(log(m)), sum(log(m), na.rm = TRUE), tolerance = 1e-14)
+  }
+})

@@ -37,8 +37,6 @@ time_code <- function(code, shape = NULL) {
   time_it(work, \(result) is_close(result, expected), calls)
 }
 
-label_of <- function(code) paste0("`", deparse1(code), "`")
-
 # `bytes` are read and written for each element, where a copy of doubles moves 16.
 memory_case <- function(code, bytes) {
   force(code)

@@ -13,6 +13,8 @@ case <- function(name, targets, measure, unit = "s") {
   )
 }
 
+label_of <- function(code) paste0("`", deparse1(code), "`")
+
 # The median over `rounds` of the mean time of `calls` calls, once `is_right` has accepted a result.
 # Collections that the calls set off are timed. The one between rounds is not.
 time_it <- function(work, is_right, calls = 1, rounds = 7, finish = gpu_sync) {

@@ -5,7 +5,9 @@ arguments <- commandArgs(TRUE)
 is_shrink <- startsWith(arguments, "--shrink=")
 shrink <- as.numeric(c(sub(".*=", "", arguments[is_shrink]), 1)[1])
 suites <- arguments[!is_shrink]
-if (length(suites) == 0) suites <- c(if (gpu_device()$type != "host") c("device", "arrays"), "host")
+if (length(suites) == 0) {
+  suites <- c(switch(gpu_device()$type, host = NULL, cpu = "cpu", c("device", "arrays")), "host")
+}
 
 source("tools/bench/measure.R")
 
@@ -49,7 +51,7 @@ hardware <- function(suite) {
   device <- gpu_device()
   paste0(
     if (suite != "host") paste0(device$name, " (driver ", device$driver_version, "), "), host,
-    ", R ", getRversion(), if (suite != "host") paste0(". Peers: ", peer_versions())
+    ", R ", getRversion(), if (!suite %in% c("cpu", "host")) paste0(". Peers: ", peer_versions())
   )
 }
 

@@ -85,9 +85,10 @@ INLINE double log_d(double a) {
   const long bits = as_long(is_tiny ? a * 0x1p54 : a);
   const int shift = (int)((bits - as_long(M_SQRT1_2)) >> 52), e = shift - 54 * is_tiny;
   const double f = as_double(bits - (long)((ulong)shift << 52)) - 1, s = f / (2 + f), w = s * s;
-  const double low = 2.0 / 3 + w * (2.0 / 5 + w * (2.0 / 7 + w * (2.0 / 9 + w * (2.0 / 11))));
-  const double high = 2.0 / 13 + w * (2.0 / 15 + w * (2.0 / 17 + w * (2.0 / 19 + w * (2.0 / 21))));
-  const double rest = w * (low + w * w * (w * w) * w * high);
+  // One chain: the compiler would pair up two, and then not vectorize the loop over elements.
+  double rest = 0;
+#pragma unroll
+  for (int odd = 21; odd >= 3; odd -= 2) rest = w * (2.0 / odd + rest);
   // 2 * s is f - s * f, which leaves the exact f as the largest term.
   const double result = e * M_LN2 + (f - s * (f - rest));
   return a > 0 && a < INFINITY ? result : a == 0 ? -INFINITY : a < 0 ? NAN : a;

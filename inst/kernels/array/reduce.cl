@@ -37,6 +37,14 @@ kernel void reduce(INPUTS global const State* restrict earlier, global State* re
   } else {
     for (; k < end; k += ITEMS * along) {
       value_t loaded[ITEMS];
+#if ITEMS > 8
+      // One work-item on a CPU has a contiguous line. Its loads are vectorized only in a loop of
+      // their own, and on AVX-512 PoCL's own choice of 4 at a time takes three times as long.
+      const int count = (int)min((type_x)ITEMS, end - k);
+#pragma clang loop vectorize_width(16)
+      for (int u = 0; u < count; ++u) loaded[u] = load(PASS base + k + u).v0;
+      for (int u = 0; u < count; ++u) mine = with_value(mine, loaded[u], k + u);
+#else
 #pragma unroll
       for (int u = 0; u < ITEMS; ++u) {
         loaded[u] = load(PASS base + min(k + u * (type_x)along, end - 1) * step).v0;
@@ -46,6 +54,7 @@ kernel void reduce(INPUTS global const State* restrict earlier, global State* re
         const type_x at = k + u * (type_x)along;
         if (at < end) mine = with_value(mine, loaded[u], at);
       }
+#endif
     }
   }
 
