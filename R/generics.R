@@ -80,7 +80,7 @@ method_aliases <- function() {
 #' * `+`, `-`, `*`, `/`, `^2`, comparisons, logic, `ifelse()`, `is.na()` and its kin; and of
 #'   doubles, `abs()`, `sign()`, `sqrt()`, `exp()`, `log()`, `log1p()` and rounding to whole numbers;
 #' * a sum, mean or variance of doubles that ends such work;
-#' * `sort()`, `rank()`, and `order()` of doubles.
+#' * `sort()`, `rank()`, and `order()` of doubles, unless the values look sorted already.
 #'
 #' R does the rest, and its result is a plain R value, for which [is_gpu()] is `FALSE`. So it does
 #' for a lazy result that it has already read. An array keeps the plain vector that it was made

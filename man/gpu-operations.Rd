@@ -48,7 +48,7 @@ only on real device arrays of 2^18 values or more, with single numbers beside th
 \item \code{+}, \code{-}, \code{*}, \code{/}, \verb{^2}, comparisons, logic, \code{ifelse()}, \code{is.na()} and its kin; and of
 doubles, \code{abs()}, \code{sign()}, \code{sqrt()}, \code{exp()}, \code{log()}, \code{log1p()} and rounding to whole numbers;
 \item a sum, mean or variance of doubles that ends such work;
-\item \code{sort()}, \code{rank()}, and \code{order()} of doubles.
+\item \code{sort()}, \code{rank()}, and \code{order()} of doubles, unless the values look sorted already.
 }
 
 R does the rest, and its result is a plain R value, for which \code{\link[=is_gpu]{is_gpu()}} is \code{FALSE}. So it does

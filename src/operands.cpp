@@ -55,6 +55,19 @@ constexpr std::string_view operations_for_cpu =
     "+ - * / square unary+ unary- == != < > <= >= & | unary! is.na is.nan is.finite is.infinite "
     "as_logical ifelse abs sign floor ceiling trunc round sqrt exp log log1p";
 
+// R sees in one pass that values are in order already. A sample of a twin is enough to suspect it.
+bool seems_in_order(SEXP x) {
+  constexpr R_xlen_t samples = 256;
+  SEXP twin = DeviceVector(x).twin();
+  if (twin == R_NilValue) return false;
+  std::vector<double> sample;
+  for (R_xlen_t i = 0; i < XLENGTH(twin); i += XLENGTH(twin) / samples) {
+    sample.push_back(TYPEOF(twin) == REALSXP ? REAL(twin)[i] : INTEGER(twin)[i]);
+  }
+  return std::is_sorted(sample.begin(), sample.end()) ||
+         std::is_sorted(sample.rbegin(), sample.rend());
+}
+
 bool cpu_beats_r(std::string_view job, const std::vector<SEXP>& values) {
   R_xlen_t length = 0;
   for (SEXP value : values) {
@@ -76,8 +89,9 @@ bool cpu_beats_r(std::string_view job, const std::vector<SEXP>& values) {
     return summed.type >= Kind::single && summed.operation != nullptr && !summed.was_fused;
   }
   // R orders integers of a narrow range by counting them.
-  if (job == "order") return TYPEOF(values[0]) == REALSXP;
-  return job == "sort" || job == "rank" || one_of(job, operations_for_cpu);
+  if (job == "order" && TYPEOF(values[0]) != REALSXP) return false;
+  if (one_of(job, "order sort rank")) return !seems_in_order(values[0]);
+  return one_of(job, operations_for_cpu);
 }
 
 }  // namespace

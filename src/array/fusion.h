@@ -13,6 +13,9 @@
 
 namespace anygpu {
 
+// So many costly values in a row does one work-item take on a CPU; see IN_VECTORS in operations.cl.
+constexpr size_t items_in_vectors = 64;
+
 class Fusion {
  public:
   // `longest` is the largest place that the algorithm itself needs an index for.

@@ -34,9 +34,6 @@ using Complex = std::array<double, 2>;
 constexpr size_t least_turns = 8;
 constexpr size_t most_turns = 16384;
 
-// So many costly values does a CPU work out at a time, in its vector registers; see reduce.cl.
-constexpr size_t items_in_vectors = 64;
-
 // Value k of line j is at j * line_stride + k * stride.
 struct Lines {
   uint64_t count;

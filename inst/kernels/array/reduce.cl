@@ -38,10 +38,9 @@ kernel void reduce(INPUTS global const State* restrict earlier, global State* re
     for (; k < end; k += ITEMS * along) {
       value_t loaded[ITEMS];
 #if ITEMS > 8
-      // One work-item on a CPU has a contiguous line. Its loads are vectorized only in a loop of
-      // their own, and on AVX-512 PoCL's own choice of 4 at a time takes three times as long.
+      // One work-item on a CPU has a contiguous line. Loads vectorize only in a loop of their own.
       const int count = (int)min((type_x)ITEMS, end - k);
-#pragma clang loop vectorize_width(16)
+      IN_VECTORS
       for (int u = 0; u < count; ++u) loaded[u] = load(PASS base + k + u).v0;
       for (int u = 0; u < count; ++u) mine = with_value(mine, loaded[u], k + u);
 #else
