@@ -80,7 +80,7 @@ void write_values(const Expression& x, Node& into, size_t first) {
   Fusion fusion({x});
   // On an H100, memory is kept busy only if each work-item has several loads under way.
   size_t items = fusion.items_at_once();
-  if (fusion.is_for_cpu()) items = items < 4 ? items_in_vectors : 1;
+  if (fusion.is_for_cpu()) items = fusion.wants_own_loop() ? items_in_vectors : 1;
   Algorithm map =
       fusion.program("array/map.cl", usual_group_size, {{"ITEMS", std::to_string(items)}});
   const size_t tile = map.group() * items;

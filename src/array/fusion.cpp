@@ -98,6 +98,11 @@ size_t Fusion::items_at_once() const {
   return costly_ > 0 || lengths_.size() > 4 ? 2 : 4;
 }
 
+bool Fusion::wants_own_loop() const {
+  const bool is_pocl = roots_[0]->context->device().platform == "Portable Computing Language";
+  return is_pocl && is_for_cpu() && items_at_once() < 4;
+}
+
 std::string Fusion::statement(const Node& node, size_t& alarms) const {
   const Operation& operation = *node.operation;
   const char letter = facts(node.type).letter;

@@ -13,7 +13,7 @@
 
 namespace anygpu {
 
-// So many costly values in a row does one work-item take on a CPU; see IN_VECTORS in operations.cl.
+// The values in a row that one work-item takes where a Fusion wants_own_loop().
 constexpr size_t items_in_vectors = 64;
 
 class Fusion {
@@ -25,6 +25,10 @@ class Fusion {
   // Those for INPUTS, and then `others`.
   std::vector<LaunchArgument> arguments(std::initializer_list<LaunchArgument> others) const;
   bool is_for_cpu() const { return roots_[0]->context->device().type == "cpu"; }
+  // Whether it is costly, and on PoCL, which vectorizes best a loop within a work-item (IN_VECTORS
+  // in operations.cl). Intel's driver vectorizes across work-items, and takes twice as long over
+  // that.
+  bool wants_own_loop() const;
   // Of one load(), in the units of work_per_command().
   size_t work() const { return work_; }
   // How many calls of load() are worth having under way together.

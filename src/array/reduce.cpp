@@ -51,14 +51,16 @@ struct Shape {
   size_t groups_per_unit;
 };
 
-// A CPU does best with one work-item to a group, unless neighbours are in different lines.
+// A CPU does best with one work-item to a group, unless neighbours are in different lines, or its
+// driver needs them to vectorize costly work.
 Shape for_reduction(const Fusion& fusion, bool reads_across) {
   const size_t group = fusion.is_for_cpu() && !reads_across ? 1 : usual_group_size;
   // Where memory is the limit, few groups leave little to merge. Where arithmetic is, 24 fill a
   // compute unit with whole rounds, whether it holds 2, 3, 4, 6 or 8 at once.
   const size_t items = fusion.items_at_once();
   if (items >= 4) return {"array/reduce.cl", group, 0, 8, 8};
-  return {"array/reduce.cl", group, 0, group == 1 ? items_in_vectors : items, 24};
+  if (group == 1 && fusion.wants_own_loop()) return {"array/reduce.cl", 1, 0, items_in_vectors, 24};
+  return {"array/reduce.cl", usual_group_size, 0, items, 24};
 }
 
 // A tile of complex numbers must be short to fit in local memory.

@@ -1,5 +1,5 @@
 // Writes a fused expression's n values to `out`, from `first` on. A group takes GROUP * ITEMS in a
-// row, and its work-items interleave within them, except on a CPU.
+// row, and its work-items interleave within them, unless each has a loop of its own.
 
 kernel void map(INPUTS global OF(stored_, T0) *restrict out, ulong first, ulong n) {
   const size_t id = get_global_id(0);

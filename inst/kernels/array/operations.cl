@@ -6,7 +6,7 @@
 #pragma OPENCL FP_CONTRACT OFF
 
 #define INLINE static inline __attribute__((always_inline))
-// For a CPU's loop of costly loads. On AVX-512, PoCL's own choice of 4 takes three times as long.
+// For a loop of costly loads. On AVX-512, PoCL's own choice of 4 takes three times as long.
 #define IN_VECTORS _Pragma("clang loop vectorize_width(16)")
 #define JOIN(a, b) a##b
 // OF(type_, T0) is type_d where T0 is d.
