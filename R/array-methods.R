@@ -60,12 +60,9 @@ all.equal.gpu_array <- function(target, current, ...) {
   all.equal(as_host(target), as_host(current), ...)
 }
 
-# match() calls this on an object.
+# Many of R's functions, such as match() and matrix(), call this on an object before they read it.
 #' @export
-mtfrm.gpu_array <- function(x) {
-  x <- for_r(x)
-  NextMethod()
-}
+as.vector.gpu_array <- function(x, mode = "any") as.vector(unclassed(x), mode)
 
 #' @export
 `dim<-.gpu_array` <- function(x, value) renew_class(NextMethod())

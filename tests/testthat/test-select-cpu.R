@@ -23,7 +23,8 @@ test_that("R does what it is faster at, with no transfer, and gives plain result
     sum(x), mean(x), sd(x), range(x, k), which.max(x), anyNA(x), cumsum(k), x^x, sin(x), x + long,
     x * 1:2, c(x, k), cbind(x, k), t(m), m[-1, ], x[k], `[<-`(x, k, 0), colSums(m), order(k),
     quantile(x), tabulate(k), rowsum(x, k), unique(k), as.integer(x), short + 1, is.na(short),
-    Re(short), sort(short), ifelse(short > 0, 1, 2), x[5], sort(rising), match(k, 2:3)
+    Re(short), sort(short), ifelse(short > 0, 1, 2), x[5], sort(rising), match(k, 2:3),
+    as.vector(m), `[<-`(x, 5, 0)
   )
   for (call in calls) {
     expect_idle(result <- eval(call, arrays))
