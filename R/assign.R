@@ -85,7 +85,7 @@ offer_devices <- function(process) {
 }
 
 why_host <- function(choice) {
-  if (tolower(choice) != "auto") {
+  if (!is_auto(choice)) {
     return("ANYGPU_DEVICE chooses the host")
   }
   drivers <- find_drivers()
@@ -120,4 +120,9 @@ deal_devices <- function(answers) {
   do.call(rbind, rows)
 }
 
-take_device <- function(process, plan) gpu_use(plan$id[plan$process == process])
+take_device <- function(process, plan) {
+  mine <- plan[plan$process == process, ]
+  # Chosen by its id, a CPU would run even what R is faster at.
+  stays_auto <- mine$type == "cpu" && is_auto(first_choice()) && mine$id == match_device("auto")
+  gpu_use(if (stays_auto) "auto" else mine$id)
+}

@@ -78,7 +78,8 @@ method_aliases <- function() {
 #' only on real device arrays of 2^18 values or more, with single numbers beside them:
 #'
 #' * `+`, `-`, `*`, `/`, `^2`, comparisons, logic, `ifelse()`, `is.na()` and its kin; and of
-#'   doubles, `abs()`, `sign()`, `sqrt()`, `exp()`, `log()`, `log1p()` and rounding to whole numbers;
+#'   doubles, `abs()`, `sign()`, `sqrt()`, `exp()`, `log()`, `log1p()` and rounding to whole
+#'   numbers;
 #' * a sum, mean or variance of doubles that ends such work;
 #' * `sort()`, `rank()`, and `order()` of doubles, unless the values look sorted already.
 #'

@@ -43,11 +43,12 @@ with_gpu <- function(device, code) {
 
 # Gives what was selected before.
 select <- function(choice, id) {
-  is_auto <- is.character(choice) && tolower(choice) == "auto"
-  previous <- list(choice = the$choice, id = .Call(C_select_device, id, is_auto))
+  previous <- list(choice = the$choice, id = .Call(C_select_device, id, is_auto(choice)))
   the$choice <- choice
   previous
 }
+
+is_auto <- function(choice) is.character(choice) && tolower(choice) == "auto"
 
 current_choice <- function() if (is.null(the$choice)) first_choice() else the$choice
 
@@ -95,7 +96,7 @@ match_device <- function(device, origin = NULL) {
 matching_ids <- function(wanted, devices, by_id) {
   column <- function(name) tolower(vapply(devices, function(x) as.character(x[[name]]), ""))
   mentions <- function(name) grepl(wanted, column(name), fixed = TRUE)
-  matches <- if (wanted == "auto") {
+  matches <- if (is_auto(wanted)) {
     column("type") %in% c("gpu", if (!cores_are_limited()) "cpu", "host")
   } else if (by_id || grepl("^[0-9]{1,2}$", wanted)) {
     column("id") == wanted

@@ -46,7 +46,8 @@ While the device is a CPU driver that \code{"auto"} took, it runs only what it d
 only on real device arrays of 2^18 values or more, with single numbers beside them:
 \itemize{
 \item \code{+}, \code{-}, \code{*}, \code{/}, \verb{^2}, comparisons, logic, \code{ifelse()}, \code{is.na()} and its kin; and of
-doubles, \code{abs()}, \code{sign()}, \code{sqrt()}, \code{exp()}, \code{log()}, \code{log1p()} and rounding to whole numbers;
+doubles, \code{abs()}, \code{sign()}, \code{sqrt()}, \code{exp()}, \code{log()}, \code{log1p()} and rounding to whole
+numbers;
 \item a sum, mean or variance of doubles that ends such work;
 \item \code{sort()}, \code{rank()}, and \code{order()} of doubles, unless the values look sorted already.
 }

@@ -101,3 +101,10 @@ test_that("a device that is chosen by name runs all that it can", {
   run <- in_new_process(\() is_gpu(as_gpu(1:2) + 1L), env = c(ANYGPU_DEVICE = "Auto"))
   expect_false(run$value)
 })
+
+test_that("a worker that gpu_assign() gives the CPU still leaves work to R", {
+  local_auto_cpu()
+  cluster <- local_cluster(env = c(ANYGPU_DEVICE = ""), workers = 1)
+  expect_identical(gpu_assign(cluster)$type, "cpu")
+  expect_false(ask(cluster, anygpu::is_gpu(anygpu::as_gpu(1:2) + 1L)))
+})
