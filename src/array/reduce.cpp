@@ -119,7 +119,7 @@ class Reducer {
           blocks * parts, program_.group() * turns * fusion_.work());
       if (parts == 1) return;
       earlier = result;
-      lines = {lines.count, parts, 1, lines.count};
+      lines = {lines.count, parts, parts, 1};
     }
   }
 
@@ -152,9 +152,9 @@ Expression operand_of(Reduction reduction, const Expression& x) {
 }
 
 template <class Total>
-Summary read_state(const Array& states, size_t place) {
+Summary read_state(const Array& states) {
   State<Total> state{};
-  states.read(place * sizeof state, {Scalar::u8, &state, sizeof state});
+  states.read(0, {Scalar::u8, &state, sizeof state});
   Summary summary{0, 0, static_cast<double>(state.n), (state.flags & 1) != 0,
                   (state.flags & 2) != 0};
   if constexpr (std::is_same_v<Total, Complex>) {
@@ -177,13 +177,16 @@ class Scan {
     chunk_ = reducer_.tile() *
              std::min<size_t>(divide_up(tiles, reducer_.groups_wanted()), most_turns / 16);
     chunks_ = static_cast<uint32_t>(divide_up(length_, chunk_));
-    states_ = reducer_.new_states(chunks_ + size_t{1});
+    states_ = reducer_.new_states(chunks_);
+    whole_ = reducer_.new_states(1);
     reducer_.reduce({chunks_, chunk_, chunk_, 1}, states_, 0, true);
-    reducer_.program().launch("scan_chunks", {pass(states_), pass(chunks_)}, 1, 1);
+    reducer_.program().launch("scan_chunks", {pass(states_), pass(whole_), pass(chunks_)}, 1, 1);
   }
 
   size_t whole_sum() const {
-    return static_cast<size_t>(read_state<int64_t>(states_, chunks_).first);
+    int64_t sum = 0;
+    whole_.read(0, {Scalar::u8, &sum, sizeof sum});
+    return static_cast<size_t>(sum);
   }
 
   Expression finish(const std::string& kernel, Expression result, int32_t second) {
@@ -204,6 +207,7 @@ class Scan {
   uint64_t chunk_;
   uint32_t chunks_;
   Array states_;
+  Array whole_;
 };
 
 }  // namespace
@@ -221,10 +225,10 @@ Summary summarize(const Expression& x, Reduction reduction) {
   reducer.reduce({1, x->length, x->length, 1}, state, writes_outcomes);
   Alarms alarms = reducer.fusion().finish();
   x->context->pool().collect_ahead();
-  const Summary summary = operand->type == Kind::complex  ? read_state<Complex>(state, 0)
-                          : operand->type == Kind::real   ? read_state<double>(state, 0)
-                          : operand->type == Kind::single ? read_state<float>(state, 0)
-                                                          : read_state<int64_t>(state, 0);
+  const Summary summary = operand->type == Kind::complex  ? read_state<Complex>(state)
+                          : operand->type == Kind::real   ? read_state<double>(state)
+                          : operand->type == Kind::single ? read_state<float>(state)
+                                                          : read_state<int64_t>(state);
   alarms.sound();
   return summary;
 }

@@ -3,7 +3,7 @@
 //
 // A group takes `span` values from each of `across` lines, with `along` work-items to a line.
 // Neighbouring work-items read neighbouring places. A line longer than `span` leaves a State
-// for each part, at states[part * lines + line], which a further launch reduces as `earlier`.
+// for each part, at states[line * parts + part], which a further launch reduces as `earlier`.
 // The order of merging depends on the sizes alone, so a sum is the same on every run.
 #include "states.cl"
 
@@ -70,6 +70,7 @@ kernel void reduce(INPUTS global const State* restrict earlier, global State* re
   } else {
     if (mode & WRITES_OUTCOMES)
       mine = state(outcome(mine, 0), outcome(mine, 1), mine.n, mine.flags);
-    states[part * lines + line] = mine;
+    const ulong parts = (length + span - 1) / span;
+    states[line * parts + part] = mine;
   }
 }

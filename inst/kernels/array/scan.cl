@@ -4,6 +4,7 @@
 //
 // A tile is read in interleaved order into local memory, where each work-item takes RUN values in
 // a row. With T1 defined the last kernel is `compact`; otherwise it is `cumulate`.
+#define IS_SCAN
 #include "reduce.cl"
 
 #define TILE (GROUP * RUN)
@@ -36,8 +37,8 @@ INLINE State scan_group(State mine, local State* cells, State* all) {
   return id % RAKE == 0 ? rakes[id / RAKE] : merge(rakes[id / RAKE], cells[PADDED(id - 1)]);
 }
 
-// One group. It puts the State of the whole after the last chunk's.
-kernel void scan_chunks(global State* states, uint chunks) {
+// One group.
+kernel void scan_chunks(global State* states, global State* whole, uint chunks) {
   local State cells[CELLS];
   const uint each = (chunks + GROUP - 1) / GROUP;
   const uint first = min(chunks, (uint)get_local_id(0) * each), end = min(chunks, first + each);
@@ -49,7 +50,7 @@ kernel void scan_chunks(global State* states, uint chunks) {
     states[k] = running;
     running = merge(running, chunk);
   }
-  if (get_local_id(0) == 0) states[chunks] = all;
+  if (get_local_id(0) == 0) *whole = all;
 }
 
 #ifndef T1

@@ -12,16 +12,25 @@ typedef value_t total_t;
 #define GREATEST INFINITY
 #endif
 
+// A scan needs no count. On an H100, cumsum()'s last launch takes a sixth less time without it.
+#if defined(IS_SCAN) && !defined(PRODUCT)
+#define COUNTS 0
+typedef int count_t;
+#else
+#define COUNTS 1
+typedef long count_t;
+#endif
+
 typedef struct {
   total_t a, b;
-  long n;
+  count_t n;
   int flags;
 } State;
 
 #define SAW_NAN 1
 #define SAW_NA 2
 
-INLINE State state(total_t a, total_t b, long n, int flags) {
+INLINE State state(total_t a, total_t b, count_t n, int flags) {
   const State made = {a, b, n, flags};
   return made;
 }
@@ -34,13 +43,13 @@ INLINE State known(value_t value, long place) { return state(value, -(total_t)0,
 INLINE State merge(State x, State y) {
   const total_t sum = x.a + y.a, from_y = sum - x.a;
   const total_t lost = (x.a - (sum - from_y)) + (y.a - from_y);
-  return state(sum, IS_WHOLE ? 0 : x.b + (y.b + lost), x.n + y.n, x.flags | y.flags);
+  return state(sum, IS_WHOLE ? 0 : x.b + (y.b + lost), COUNTS * (x.n + y.n), x.flags | y.flags);
 }
 INLINE total_t outcome(State x, int second) {
 #if IS_WHOLE
   return x.a;
 #else
-  if (!second) return isfinite(x.a) ? x.a + x.b : x.a;
+  if (!COUNTS || !second) return isfinite(x.a) ? x.a + x.b : x.a;
   const total_t n = (total_t)x.n, mean = x.a / n;
   return isfinite(mean) ? mean + (fma(-mean, n, x.a) + x.b) / n : mean;
 #endif
@@ -95,7 +104,7 @@ INLINE total_t outcome(State x, int second) {
 INLINE State nothing(void) { return state(GREATEST, -GREATEST, 0, 0); }
 INLINE State known(value_t value, long place) { return state(value, value, 1, 0); }
 INLINE State merge(State x, State y) {
-  return state(y.a < x.a ? y.a : x.a, y.b > x.b ? y.b : x.b, x.n + y.n, x.flags | y.flags);
+  return state(y.a < x.a ? y.a : x.a, y.b > x.b ? y.b : x.b, COUNTS * (x.n + y.n), x.flags | y.flags);
 }
 INLINE total_t outcome(State x, int second) { return second ? x.b : x.a; }
 
