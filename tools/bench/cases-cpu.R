@@ -36,8 +36,7 @@ inputs_of <- function(n) {
   )
 }
 
-# To a plain R value on both sides. They take turns, and each has its best round, since whether R's
-# allocator has warm memory to give matters more than the work does.
+# To a plain R value on both sides. They take turns, and each has its best round.
 time_both <- function(code, inputs) {
   once <- function(scope) {
     start <- Sys.time()
@@ -64,15 +63,9 @@ for (n in c(1e6, 1e7) / shrink) {
     measured_case(paste0(label_of(code), ", ", size), time_both(code, inputs), 2)
   }
   figures <- vapply(operations, time_both, c(0, 0), inputs)
-  # The best round on one side may be the only one that found warm memory.
-  for (attempt in 1:5) {
-    for (k in which(figures["anygpu", ] > 1.2 * figures["base R", ])) {
-      figures[, k] <- pmin(figures[, k], time_both(operations[[k]], inputs))
-    }
-  }
   ranking <- order(figures["base R", ] / figures["anygpu", ])
   middle <- ceiling(length(ranking) / 2)
-  for (place in c(1:4, middle)) {
+  for (place in c(1:5, middle)) {
     standing <- if (place == middle) "Median" else paste("Worst", place)
     label <- label_of(operations[[ranking[place]]])
     name <- sprintf("%s of %d: %s, %s", standing, length(ranking), label, size)

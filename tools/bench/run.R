@@ -5,9 +5,7 @@ arguments <- commandArgs(TRUE)
 is_shrink <- startsWith(arguments, "--shrink=")
 shrink <- as.numeric(c(sub(".*=", "", arguments[is_shrink]), 1)[1])
 suites <- arguments[!is_shrink]
-if (length(suites) == 0) {
-  suites <- c(switch(gpu_device()$type, host = NULL, cpu = "cpu", c("device", "arrays")), "host")
-}
+if (length(suites) == 0) suites <- c(if (gpu_device()$type != "host") c("device", "arrays"), "host")
 
 source("tools/bench/measure.R")
 
