@@ -11,9 +11,6 @@ as.data.frame.gpu_array <- function(x, ..., nm = deparse1(substitute(x))) {
 }
 
 #' @export
-determinant.gpu_array <- function(x, ...) determinant(unclassed(x), ...)
-
-#' @export
 duplicated.gpu_array <- function(x, ...) duplicated(unclassed(x), ...)
 
 reclassed <- function(x) renew_class(unclass(x))

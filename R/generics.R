@@ -1,7 +1,7 @@
 # Functions of R's that dispatch on nothing become S4 generics, with R's own as the default.
 
 # Each has its method for a device array as the first argument, unless `generic_signatures` has it.
-generic_methods <- list(
+array_methods <- list(
   colMeans = margin_method("colMeans"),
   colSums = margin_method("colSums"),
   diag = diag_method,
@@ -22,8 +22,52 @@ generic_methods <- list(
   which.min = which_extreme_method("which.min")
 )
 
-# A function of `...` has one method, which looks at the arguments itself.
+algebra_methods <- list(
+  backsolve = backsolve_method,
+  chol2inv = chol2inv_method,
+  crossprod = crossprod_method,
+  eigen = eigen_method,
+  forwardsolve = forwardsolve_method,
+  norm = norm_method,
+  qr.coef = qr_method("qr.coef", qr_coef),
+  qr.fitted = qr_method("qr.fitted", qr_fitted),
+  qr.Q = qr_method("qr.Q", qr_q),
+  qr.qty = qr_method("qr.qty", qr_qty),
+  qr.qy = qr_method("qr.qy", qr_qy),
+  qr.R = qr_method("qr.R", qr_r),
+  qr.resid = qr_method("qr.resid", qr_resid),
+  qr.solve = qr_method("qr.solve", qr_solve),
+  solve = solve.gpu_array,
+  svd = svd_method,
+  tcrossprod = tcrossprod_method
+)
+
+generic_methods <- c(array_methods, algebra_methods)
+
+# These are methods of R's own from then on.
+dispatched_since_4_4 <- c("crossprod", "tcrossprod")
+if (getRversion() >= "4.4") generic_methods[dispatched_since_4_4] <- NULL
+
+# A device array as either argument. "ANY" for the other would be ambiguous beside Matrix's methods.
+plain_classes <- c("matrix", "numeric", "logical", "complex")
+either_argument <- c(
+  list(c("gpu_array", "gpu_array")),
+  lapply(plain_classes, \(class) c("gpu_array", class)),
+  lapply(plain_classes, \(class) c(class, "gpu_array"))
+)
+one_or_either <- c(either_argument, list(c("gpu_array", "missing"), c("gpu_array", "NULL")))
+
+# A function of `...` has one method, which looks at the arguments itself. No other may have one for
+# "ANY": a package that makes the same generic, as Matrix does, would replace it on loading.
 generic_signatures <- list(
+  # R's own generic takes ncol() of a plain vector too soon.
+  backsolve = c(either_argument, list(c("numeric", "ANY"))),
+  crossprod = one_or_either,
+  forwardsolve = either_argument,
+  norm = list(c("gpu_array", "ANY"), c("gpu_array", "missing")),
+  qr.solve = list(c("matrix", "gpu_array"), "gpu_array", "qr"),
+  solve = list(c("matrix", "gpu_array")),
+  tcrossprod = one_or_either,
   order = "ANY",
   outer = list(c("gpu_array", "ANY"), c("ANY", "gpu_array"), c("gpu_array", "gpu_array")),
   pmax = "ANY",
@@ -31,13 +75,20 @@ generic_signatures <- list(
 )
 
 signatures_of <- function(name) {
-  if (is.null(generic_signatures[[name]])) "gpu_array" else generic_signatures[[name]]
+  usual <- if (startsWith(name, "qr.")) "qr" else "gpu_array"
+  if (is.null(generic_signatures[[name]])) usual else generic_signatures[[name]]
 }
 
-method_aliases <- function() {
-  unlist(lapply(names(generic_methods), function(name) {
+method_aliases <- function(methods) {
+  unlist(lapply(names(methods), function(name) {
     sprintf("\\alias{%s,%s-method}", name, vapply(signatures_of(name), paste, "", collapse = ","))
   }))
+}
+
+method_exports <- function() {
+  all <- names(c(array_methods, algebra_methods))
+  condition <- ifelse(all %in% dispatched_since_4_4, 'if (getRversion() < "4.4") ', "")
+  paste0(condition, "exportMethods(", all, ")")
 }
 
 #' R's own functions on device arrays
@@ -115,13 +166,14 @@ method_aliases <- function() {
 #' x[x < 0] <- NA
 #' mean(x, na.rm = TRUE)
 #' @name gpu-operations
-#' @evalRd anygpu:::method_aliases()
+#' @evalRd anygpu:::method_aliases(anygpu:::array_methods)
 #' @import methods
 #' @importFrom stats sd var
-#' @evalNamespace sprintf("exportMethods(%s)", names(generic_methods))
+#' @evalNamespace method_exports()
 NULL
 
 setOldClass("gpu_array")
+setOldClass("qr")
 
 # Dispatch takes the class from any error in an argument that it evaluates, so that a handler such
 # as shiny's would miss it. This generic evaluates its first `count` arguments beforehand.
@@ -153,4 +205,6 @@ local({
     if (identical(signature, "ANY")) next
     assign(name, evaluating_first(get(name, attached), length(signature)), attached)
   }
+  # Our `%*%` masks R's.
+  if (getRversion() < "4.3") attached$.conflicts.OK <- TRUE
 }

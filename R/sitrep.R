@@ -1,7 +1,7 @@
 #' Report what was found, and how to fix what was not
 #'
-#' Prints the OpenCL loader, platforms and devices that anygpu found, the selected device, and the
-#' program cache. If there is no GPU, it gives the step that adds one on this operating system.
+#' Prints the OpenCL loader, platforms and devices that anygpu found, the selected device, the kernels
+#' of its matrix products, and the program cache. If there is no GPU, it gives the step that adds one on this operating system.
 #'
 #' @returns A list that prints as the report, with `found` and `advice`, both character vectors.
 #' @examples
@@ -21,10 +21,20 @@ gpu_sitrep <- function() {
     paste("Device", vapply(all_devices(), device_line, "")),
     paste("Problem:", troubles[nzchar(troubles)], recycle0 = TRUE),
     paste("Selected:", selected),
+    product_lines(),
     paste("Program cache:", cache_folder())
   )
   advice <- if (!gpu_available()) driver_advice(Sys.info()[["sysname"]], has_loader)
   structure(list(found = found, advice = as.character(advice)), class = "gpu_sitrep")
+}
+
+product_lines <- function() {
+  device <- tryCatch(gpu_device(), anygpu_error = \(error) list(id = 0))
+  if (device$id == 0) {
+    return(NULL)
+  }
+  lines <- paste0("Matrix products in ", c("doubles", "singles"), ": ", .Call(C_report_routes, device$id))
+  lines[c(device$double, TRUE)]
 }
 
 platform_line <- function(platform) {

@@ -9,6 +9,8 @@
 #include "arrays.h"
 #include "c_api.h"
 #include "call.h"
+#include "decompositions.h"
+#include "products.h"
 #include "reports.h"
 #include "session.h"
 #include "summaries.h"
@@ -81,6 +83,20 @@ const R_CallMethodDef routines[] = {ROUTINE(allow_interrupt),
                                     ROUTINE(transpose_array),
                                     ROUTINE(update_array),
                                     ROUTINE(variance_of_array),
+                                    ROUTINE(multiply_arrays),
+                                    ROUTINE(multiply_layers),
+                                    ROUTINE(force_route),
+                                    ROUTINE(report_routes),
+                                    ROUTINE(cholesky_array),
+                                    ROUTINE(invert_cholesky),
+                                    ROUTINE(solve_triangle),
+                                    ROUTINE(solve_array),
+                                    ROUTINE(solve_array_layers),
+                                    ROUTINE(determinant_array),
+                                    ROUTINE(decompose_array),
+                                    ROUTINE(reflect_array),
+                                    ROUTINE(eigen_array),
+                                    ROUTINE(svd_array),
                                     {nullptr, nullptr, 0}};
 
 const R_ExternalMethodDef externals[] = {{"call_kernel", ROUTINE(call_kernel).fun, 1},

@@ -6,6 +6,7 @@
 
 #include "array/fusion.h"
 #include "array/journal.h"
+#include "array/rearrange.h"
 
 namespace anygpu {
 namespace {
@@ -187,8 +188,11 @@ Array& computed(const Expression& x) {
     x->journal.reset();
   }
   if (x->array) return x->array;
-  const Expression result = unset(x->context, x->type, x->length);
-  write_whole(x, *result);
+  const bool transposes = is_wide_transposition(*x);
+  const Expression result = transposes ? transpose_now(x->inputs[0], x->source_rows)
+                                       : unset(x->context, x->type, x->length);
+  if (!transposes) write_whole(x, *result);
+  x->source_rows = 0;
   x->array = std::move(result->array);
   x->alarms = std::move(result->alarms);
   x->operation = nullptr;

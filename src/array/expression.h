@@ -28,6 +28,7 @@ struct Node {
 
   std::shared_ptr<Journal> journal;  // if an assignment made it, and the next may take its buffer
   size_t entries = 0;                // that the journal had then
+  size_t source_rows = 0;  // if it transposes the computed matrix inputs[0], that one's rows
 
   size_t weight = 1;       // at least the number of nodes that a kernel for it would have
   bool was_fused = false;  // a kernel has already computed it, on the way to something else

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <utility>
 
+#include "array/rearrange.h"
+
 namespace anygpu {
 namespace {
 
@@ -32,13 +34,14 @@ bool is_long_index(const Node& node) {
 }
 
 // What is needed a second time is kept, so that it is not computed over and over. Places are not:
-// they cost less to compute than to read. An array that has been superseded comes back here too.
+// they cost less to compute than to read. An array that has been superseded comes back here too,
+// and so does a transposition that would read across the cache.
 void store_reused(const std::vector<Expression>& roots) {
   const auto nodes = walk_graph(roots);
   std::vector<Expression> reached(nodes.size());
   for (const Expression& root : roots) reached[root->place_in_walk] = root;
   const auto is_reused = [](const Expression& x) {
-    return (x->was_fused && x->type != Kind::index) || x->is_superseded();
+    return (x->was_fused && x->type != Kind::index) || x->is_superseded() || is_wide_transposition(*x);
   };
   for (auto node = reached.rbegin(); node != reached.rend(); ++node) {
     if (!*node || is_reused(*node)) continue;

@@ -6,23 +6,38 @@
 #include "array/fusion.h"
 
 namespace anygpu {
+namespace {
+
+// A square of complex numbers takes 17 KB.
+constexpr size_t side = 32;
+
+// Most of each square would be empty, and the cache serves a thin matrix well.
+bool is_thin(size_t length, size_t rows) { return std::min(rows, length / rows) < side / 2; }
+
+}  // namespace
+
+bool is_wide_transposition(const Node& x) {
+  return x.source_rows != 0 && !is_thin(x.length, x.source_rows);
+}
 
 Expression transposed(const Expression& x, size_t rows) {
-  // A square of complex numbers takes 17 KB.
-  constexpr size_t side = 32;
+  if (!x->array && !is_thin(x->length, rows)) return transpose_now(x, rows);
+  const auto count = [&](size_t n) {
+    return number(x->context, Kind::index, static_cast<double>(n));
+  };
+  const size_t columns = x->length / rows;
+  const Expression place = counter(x->context, x->length);
+  const Expression row = applied("digit", {place, count(columns), count(rows)});
+  const Expression column = applied("wrap", {place, count(columns)});
+  Expression result = applied("take", {x, applied("advance", {row, column, count(rows)})});
+  result->source_rows = rows;
+  return result;
+}
+
+Expression transpose_now(const Expression& x, size_t rows) {
   const auto& context = x->context;
   const uint64_t row_count = rows;
   const uint64_t column_count = x->length / rows;
-  if (std::min(row_count, column_count) < side / 2) {
-    // Most of each square would be empty, and the cache serves a thin matrix well.
-    const auto count = [&](uint64_t n) {
-      return number(context, Kind::index, static_cast<double>(n));
-    };
-    const Expression place = counter(context, x->length);
-    const Expression row = applied("digit", {place, count(column_count), count(row_count)});
-    const Expression column = applied("wrap", {place, count(column_count)});
-    return applied("take", {x, applied("advance", {row, column, count(row_count)})});
-  }
   check_type(*context, x->type);
   Expression result = unset(context, x->type, x->length);
   Fusion fusion({x});

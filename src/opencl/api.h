@@ -51,7 +51,8 @@ using cl_event = struct _cl_event*;
   X(DEVICE_COMPILER_AVAILABLE, 0x1028) X(DEVICE_NAME, 0x102B) X(DEVICE_VENDOR, 0x102C)            \
   X(DRIVER_VERSION, 0x102D) X(DEVICE_VERSION, 0x102F) X(DEVICE_EXTENSIONS, 0x1030)                \
   X(DEVICE_HOST_UNIFIED_MEMORY, 0x1035) X(DEVICE_OPENCL_C_VERSION, 0x103D)                        \
-  X(DEVICE_KERNEL_EXEC_TIMEOUT_NV, 0x4005)                                                        \
+  X(DEVICE_KERNEL_EXEC_TIMEOUT_NV, 0x4005) X(DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 0x4000)          \
+  X(DEVICE_COMPUTE_CAPABILITY_MINOR_NV, 0x4001)                                                   \
   X(DEVICE_BOARD_NAME_AMD, 0x4038) X(MEM_READ_WRITE, 1) X(MEM_USE_HOST_PTR, 8)                    \
   X(MEM_ALLOC_HOST_PTR, 16)                                                                       \
   X(MAP_READ, 1) X(MAP_WRITE, 2) X(PROGRAM_BINARY_SIZES, 0x1165) X(PROGRAM_BINARIES, 0x1166)      \

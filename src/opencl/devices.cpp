@@ -102,9 +102,12 @@ Device describe(cl_platform_id platform, cl_device_id handle) {
   device.has_double = mentions(device.extensions, "cl_khr_fp64");
   device.shares_host_memory = word(cl::DEVICE_HOST_UNIFIED_MEMORY) != 0;
   // Only NVIDIA says. The others have a limit whether or not they drive a display.
-  device.has_watchdog = mentions(device.extensions, "cl_nv_device_attribute_query")
-                            ? word(cl::DEVICE_KERNEL_EXEC_TIMEOUT_NV) != 0
-                            : device.type == "gpu";
+  device.has_watchdog = device.type == "gpu";
+  if (mentions(device.extensions, "cl_nv_device_attribute_query")) {
+    device.has_watchdog = word(cl::DEVICE_KERNEL_EXEC_TIMEOUT_NV) != 0;
+    device.capability = 10 * word(cl::DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
+                        word(cl::DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+  }
   return device;
 }
 

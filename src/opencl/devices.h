@@ -34,6 +34,7 @@ struct Device {
   unsigned compute_units = 0;
   unsigned clock_mhz = 0;
   unsigned address_bits = 0;
+  unsigned capability = 0;  // of an NVIDIA card: 90 for compute capability 9.0
   bool has_double = false;
   bool shares_host_memory = false;
   bool has_watchdog = false;  // the system resets it if one launch takes seconds

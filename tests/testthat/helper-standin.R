@@ -28,7 +28,7 @@ standin_queries <- c(
   platform = 0x0902, type = 0x1000, units = 0x1002, group = 0x1004, mhz = 0x100C, memory = 0x101F,
   local = 0x1023, available = 0x1027, name = 0x102B, vendor = 0x102C, version = 0x102F,
   extensions = 0x1030, unified = 0x1035, timeout = 0x4005, board = 0x4038, kernel_group = 0x11B0,
-  multiple = 0x11B3
+  multiple = 0x11B3, major = 0x4000, minor = 0x4001
 )
 
 # `failure` is the code with which it refuses to list its devices.

@@ -22,6 +22,7 @@ expect_all_launched <- function(folder, code) {
   # A profile knows a kernel by its name alone.
   expect_identical(shipped[duplicated(shipped)], character())
   launched <- steps$name[steps$kind == "launch" & steps$device != 0]
+  if (!gpu_device()$double) shipped <- setdiff(shipped, "multiply_tensor")
   expect_identical(setdiff(shipped, launched), character(), label = "kernels not launched")
 }
 
@@ -89,6 +90,34 @@ trials$sort <- function() {
   for (real in reals()) {
     expect_identical(as_host(sort(as_gpu(c(2, NA, -1, 0.5), real))), c(-1, 0.5, 2))
   }
+}
+
+trials$products <- function() {
+  a <- whole_matrix(35, 37)
+  for (real in reals()) {
+    holes <- replace(a, 2:3, c(NA, NaN))
+    expect_identical(as_host(as_gpu(holes, real) %*% a[1, ]), holes %*% a[1, ])
+    expect_identical(as_host(crossprod(as_gpu(a, real))), crossprod(a))
+  }
+  if (gpu_device()$double) {
+    expect_identical(as_host(with_route("tensor", as_gpu(a) %*% t(a))), tcrossprod(a))
+  }
+}
+
+trials$decompositions <- function() {
+  # Past a panel; and past the size that LAPACK takes, with a repeated eigenvalue in each half.
+  a <- whole_matrix(35, 35) + diag(100, 35)
+  aliased <- cbind(a[, 1], a[, 1:4])
+  band <- toeplitz(c(2, -1, numeric(48)))
+  steps <- function(a, aliased, band) {
+    vectors <- eigen(band, symmetric = TRUE)$vectors
+    list(
+      chol(a), solve(a), qr.R(qr(aliased))[1:4, ], abs(vectors[, 25]), svd(aliased, 0, 0)$d,
+      gpu_batch_solve(aliased[1:3, 2:4])
+    )
+  }
+  given <- as_gpu(list(a, aliased, band), reals()[length(reals())])
+  expect_equal(as_host(do.call(steps, given)), steps(a, aliased, band), tolerance = 1e-4)
 }
 
 test_that("each kernel of anygpu's own is launched, and is right", {

@@ -5,7 +5,9 @@ arguments <- commandArgs(TRUE)
 is_shrink <- startsWith(arguments, "--shrink=")
 shrink <- as.numeric(c(sub(".*=", "", arguments[is_shrink]), 1)[1])
 suites <- arguments[!is_shrink]
-if (length(suites) == 0) suites <- c(if (gpu_device()$type != "host") c("device", "arrays"), "host")
+if (length(suites) == 0) {
+  suites <- c(if (gpu_device()$type != "host") c("device", "arrays", "algebra"), "host")
+}
 
 source("tools/bench/measure.R")
 

@@ -1,0 +1,148 @@
+routes <- function(type) {
+  has_clblast <- !any(grepl("CLBlast is not installed", gpu_sitrep()$found))
+  # CLBlast takes seconds to build, on some drivers minutes.
+  is_quick <- gpu_device()$type == "gpu" || nzchar(Sys.getenv("ANYGPU_TEST_ALL"))
+  c("portable", if (type == "double") c("tensor", if (has_clblast && is_quick) "clblast"))
+}
+
+test_that("each route is exact at every remainder of a tile, and in each orientation", {
+  skip_without_device()
+  for (type in precisions()) {
+    for (route in routes(type)) {
+      # A CPU builds the tensor kernel for each orientation, and it is only a stand-in there.
+      is_brief <- route != "portable" && gpu_device()$type == "cpu"
+      sides <- if (is_brief) c(13, 33) else c(3:34, 63:66, 127:130, 257)
+      withr::local_seed(1)
+      for (m in sides) {
+        n <- sides[sample.int(length(sides), 1)]
+        k <- if (is_brief) 67 else sides[sample.int(length(sides), 1)]
+        a <- whole_matrix(m, k)
+        b <- whole_matrix(k, n)
+        x <- as_gpu(list(a = a, b = b, ta = t(a), tb = t(b)), type)
+        got <- with_route(route, list(
+          x$a %*% x$b, t(x$ta) %*% t(x$tb),
+          if (is_brief) x$a %*% x$b else crossprod(x$ta, x$b),
+          if (is_brief) x$a %*% x$b else tcrossprod(x$a, x$tb)
+        ))
+        expect_identical(as_host(got), rep(list(a %*% b), 4), label = toString(c(route, m, n, k)))
+      }
+    }
+  }
+})
+
+test_that("a forced route launches its own kernel", {
+  skip_without_doubles()
+  a <- as_gpu(whole_matrix(33, 33))
+  kernels <- c(portable = "multiply_tiled", tensor = "multiply_tensor", clblast = "CLBlast")
+  for (route in routes("double")) {
+    expect_silent(steps <- gpu_profile(with_route(route, a %*% a)))
+    expect_identical(intersect(steps$name, kernels), kernels[[route]])
+  }
+})
+
+test_that("long, thin and large shapes are exact", {
+  skip_without_device()
+  shapes <- list(c(1, 1, 1), c(1, 300, 1), c(300, 1, 300), c(2, 9, 399), c(399, 300, 1))
+  if (gpu_device()$double) {
+    shapes <- c(shapes, list(c(1, 100003, 1), c(7, 20011, 5), c(20011, 7, 2), c(3, 9001, 1)))
+  }
+  if (gpu_device()$type == "gpu") {
+    shapes <- c(shapes, list(c(2049, 301, 1923), c(2048, 302, 2050), c(701, 515, 641)))
+  }
+  for (type in precisions()) {
+    for (shape in shapes) {
+      a <- whole_matrix(shape[1], shape[2])
+      b <- whole_matrix(shape[2], shape[3])
+      forms <- \(a, b, ta, tb) list(a %*% b, crossprod(ta, b), tcrossprod(a, tb), t(ta) %*% t(tb))
+      for (route in if (gpu_device()$type == "gpu") routes(type) else "portable") {
+        got <- with_route(route, via_device(type, forms, a, b, t(a), t(b)))$result
+        expect_identical(got, rep(list(a %*% b), 4), label = toString(c(type, route, shape)))
+      }
+    }
+  }
+})
+
+test_that("vectors, names, types and errors follow R", {
+  skip_without_doubles()
+  inputs <- list(
+    a = structure(whole_matrix(3, 4), dimnames = list(r = letters[1:3], c = LETTERS[1:4])),
+    b = structure(whole_matrix(4, 3), dimnames = list(NULL, c("x", "y", "z"))),
+    s = whole_matrix(3, 3), row = whole_matrix(1, 3), column = whole_matrix(3, 1),
+    i = matrix(c(1:8, NA), 3), l = matrix(c(TRUE, FALSE), 3, 2, TRUE), none = matrix(0, 3, 0),
+    z = whole_matrix(3, 4) + 1i * t(whole_matrix(4, 3)),
+    v = c(p = 1, q = 2, r = 3), w = 1:4, one = 2, flat = array(1:3, 3, list(letters[1:3]))
+  )
+  pairs <- expand.grid(x = names(inputs), y = names(inputs), stringsAsFactors = FALSE)
+  calls <- lapply(c("%*%", "crossprod", "tcrossprod"), function(name) {
+    c(
+      Map(\(x, y) call(name, as.name(x), as.name(y)), pairs$x, pairs$y),
+      if (name != "%*%") lapply(names(inputs), \(x) call(name, as.name(x)))
+    )
+  })
+  expect_like_r(inputs, calls = unlist(calls), mixes_missing = TRUE)
+  expect_like_r(
+    inputs,
+    a %*% diag(4), diag(3) %*% a, 2 %*% row, s %*% 1:3, t(z) %*% z, t(i) %*% i, (s + 1) %*% s * 2,
+    s %*% NULL, s %*% "a", sqrt(s) %*% s, t(none) %*% none,
+    mixes_missing = TRUE
+  )
+})
+
+test_that("a transpose is not copied, and a cross product is exactly symmetric", {
+  skip_without_doubles()
+  withr::local_seed(1)
+  a <- as_gpu(random_matrix(90, 70))
+  b <- as_gpu(random_matrix(90, 40))
+  gpu_sync(t(a) %*% b)
+  expect_identical(counting(gpu_sync(t(a) %*% b))$launches, 1)
+  z <- a[, 1:40] + 1i * b
+  for (square in as_host(list(crossprod(a), t(a) %*% a, tcrossprod(a), crossprod(z)))) {
+    expect_identical(square, t(square))
+  }
+  expect_identical(as_host(t(a) + 1), t(as_host(a)) + 1)
+})
+
+test_that("NA and Inf spread as in R, and no further", {
+  skip_without_device()
+  a <- replace(whole_matrix(37, 35), c(3, 80), c(NA, Inf))
+  b <- replace(whole_matrix(35, 33), 35 * 33, NaN)
+  for (type in precisions()) {
+    for (route in routes(type)) {
+      # The next result takes this one's buffer.
+      gpu_sync(as_gpu(matrix(NaN, 37, 33), type))
+      gc(full = FALSE)
+      got <- with_route(route, via_device(type, `%*%`, a, b))$result
+      # R leaves NA with NaN to the platform.
+      expect_true(identical(replace(got, 37 * 32 + 3, 0), replace(a %*% b, 37 * 32 + 3, 0)))
+    }
+  }
+})
+
+test_that("singles are true singles", {
+  skip_without_device()
+  a <- as_gpu(matrix(1 + 2^-22, 40, 40), "float")
+  expect_identical(as_host(a %*% diag(40)), as_host(a))
+  expect_identical(.Call(C_locate_array, a %*% diag(40)), .Call(C_locate_array, a))
+})
+
+test_that("plain matrices and Matrix's keep their answers", {
+  skip_if_not_installed("Matrix")
+  got <- in_new_process(function() {
+    library(Matrix)
+    m <- Matrix(c(2, 1, 1, 3), 2)
+    steps <- quote(list(
+      m %*% m, crossprod(m, 1:2), solve(m, 1:2), solve(diag(2), m), norm(m), qr.R(qr(diag(2))),
+      chol2inv(chol(m)), svd(m), norm(diag(2)), backsolve(diag(2), 1:2), tcrossprod(1:2)
+    ))
+    eval(steps) # Matrix keeps its factors in `m`.
+    after <- eval(steps)
+    detach("package:anygpu")
+    before <- eval(steps)
+    library(anygpu)
+    # Matrix has made the same generics, but ours still apply.
+    x <- as_gpu(diag(2))
+    stays <- is_gpu(crossprod(x)) && is_gpu(qr.Q(qr(x))) && is_gpu(solve(diag(2), x))
+    list(identical(before, after), identical(before, eval(steps)), stays == is_gpu(x))
+  })
+  expect_identical(got, list(value = list(TRUE, TRUE, TRUE), printed = character()))
+})
