@@ -36,8 +36,10 @@ time_it <- function(work, is_right, calls = 1, rounds = 7, finish = gpu_sync) {
 is_close <- function(x, y) max(abs(as_host(x) - y)) < 1e-12 * max(1, abs(y))
 
 # Each program prints lines of a name and a figure, and leaves out the peers that it lacks.
-read_figures <- function(command, arguments, peers = NULL) {
-  lines <- if (nzchar(Sys.which(command))) system2(command, shQuote(arguments), stdout = TRUE)
+read_figures <- function(command, arguments, peers = NULL, input = NULL) {
+  lines <- if (nzchar(Sys.which(command))) {
+    system2(command, shQuote(arguments), stdout = TRUE, input = input)
+  }
   stopifnot("a peer failed" = is.null(attr(lines, "status")))
   figures <- as.numeric(sub(".* ", "", lines))
   names(figures) <- sub(" [^ ]*$", "", lines)
