@@ -198,7 +198,7 @@ Defines defines_for(const Shape& shape, const Product& product, bool on_tensor_c
   define("WARP_COLUMNS", shape.own_columns);
   define("STAGES", shape.stages);
   define("MODE", shape.mode);
-  define("WIDTH", is_paired(product.a) && is_paired(product.b) ? 2 : 1);
+  define("WIDTH", shape.mode < 8 && is_paired(product.a) && is_paired(product.b) ? 2 : 1);
   return defines;
 }
 

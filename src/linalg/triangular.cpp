@@ -10,11 +10,7 @@
 namespace anygpu {
 namespace {
 
-// Small groups spread a few columns over more compute units. Unrolled, a column stays in a GPU's
-// registers, but a CPU driver would take seconds to build it.
-Routine routine_for(const Matrix& like) {
-  return {like, "triangular.cl", 128, {{"UNROLLED", like.device().type == "cpu" ? "1" : "PANEL"}}};
-}
+Routine routine_for(const Matrix& like) { return {like, "triangular.cl"}; }
 
 // Of `b`, only `full_columns` and then a lower triangle are not 0.
 void substitute(Routine& routine, const Triangle& triangle, const Matrix& whole_b,
@@ -23,7 +19,7 @@ void substitute(Routine& routine, const Triangle& triangle, const Matrix& whole_
   const Matrix b = whole_b.column_range(0, std::min(whole_b.columns, full_columns + t.rows));
   if (t.rows <= routine.panel()) {
     const bool turns = triangle.is_upper;
-    return routine.launch("substitute", routine.groups_for(b.columns), 2048,
+    return routine.launch("substitute", divide_up(b.columns, routine.panel()), 512,
                           turns ? b.upside_down() : b,
                           turns ? t.upside_down().t().upside_down().t() : t, triangle.is_unit);
   }
@@ -49,7 +45,7 @@ void substitute(Routine& routine, const Triangle& triangle, const Matrix& whole_
 void factor_rows(Routine& routine, const Matrix& a) {
   if (a.rows <= routine.panel()) {
     const Matrix lower = a.column_range(0, a.rows).t();
-    routine.launch("factor_block", 1, 2048, lower);
+    routine.launch("factor_block", 1, 512, lower);
     return substitute(routine, {lower, false}, a.from(0, a.rows), a.columns);
   }
   const size_t half = first_half(a.rows, routine.panel());

@@ -5,7 +5,7 @@ each_layer <- function(f, a, b) {
 
 test_that("a batch gives each layer's product and solution, plain in and plain out", {
   withr::local_seed(1)
-  for (shape in list(c(1, 1, 5), c(3, 2, 101), c(8, 8, 1), c(35, 20, 7), c(140, 1, 2))) {
+  for (shape in list(c(1, 1, 5), c(3, 2, 101), c(8, 8, 1), c(20, 35, 7), c(270, 1, 5))) {
     n <- shape[1]
     a <- array(rnorm(n * n * shape[3]), c(n, n, shape[3]))
     b <- array(rnorm(prod(shape)), shape)

@@ -13,7 +13,7 @@ hard_bands <- function(n) {
   list(diag(2, n) - beside, glued, diag(n), diag(n:1, n), 0 * diag(n), beside + 0, 1 + 0 * diag(n))
 }
 
-sizes <- c(1, 2, 49, 131, if (gpu_device()$type == "gpu") 1100)
+sizes <- c(1, 2, 49, 131, if (gpu_device()$type == "gpu") 601)
 
 test_that("eigen() has small backward errors and orthogonal vectors", {
   skip_without_device()

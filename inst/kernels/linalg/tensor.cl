@@ -12,7 +12,7 @@
 #define BLOCKS_DOWN (WARP_ROWS / 16)
 #define BLOCKS_ACROSS (WARP_COLUMNS / 16)
 #define PAIRS_ROWS (!A_ALONG)
-#define PAIRS_DEPTHS (MODE % 2 == 0 && !A_ALONG && B_ALONG)
+#define PAIRS_DEPTHS (!A_ALONG && B_ALONG)
 #define A_ROW(g, h) (PAIRS_ROWS ? 2 * (g) + (h) : (g) + 8 * (h))
 #define B_ROW(g, h) ((g) + 8 * (h))
 #define DEPTH(t, q) (PAIRS_DEPTHS ? 2 * (t) + (q) : (t) + 4 * (q))
@@ -32,13 +32,20 @@ typedef double Sums[2][2][2];
 #if PTX
 // Copies `count` of WIDTH numbers, and puts zeros for the rest.
 INLINE void start_copy(local double *to, global const double *from, int count) {
-#if WIDTH == 2
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"((uint)(size_t)to), "l"(from),
-               "r"(8 * count));
+#if MODE % 2 || WIDTH == 1
+#define CACHE "ca"
 #else
-  asm volatile("cp.async.ca.shared.global [%0], [%1], 8, %2;" ::"r"((uint)(size_t)to), "l"(from),
-               "r"(8 * count));
+#define CACHE "cg"
 #endif
+#if MODE / 2 % 4 == 1
+#define HINT ".L2::128B"
+#elif MODE / 2 % 4 == 2
+#define HINT ".L2::256B"
+#else
+#define HINT ""
+#endif
+  asm volatile("cp.async." CACHE ".shared.global" HINT " [%0], [%1], %2, %3;" ::"r"((uint)(size_t)to), "l"(from), "n"(8 * WIDTH),
+               "r"(8 * count));
 }
 #define END_STAGE() asm volatile("cp.async.commit_group;")
 #define AWAIT_STAGE() asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory")
@@ -151,7 +158,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply_tensor(P
         multiply_blocks(sums[n], x[n % BLOCKS_DOWN], y[n / BLOCKS_DOWN]);
       }
       // Here the copies start while the tensor cores are busy.
-      if (k == (MODE / 2 == 1 ? STEP - 8 : 0)) {
+      if (k == 0) {
         START_STAGE(spent);
       }
     }

@@ -1,55 +1,68 @@
-// The steps on one diagonal block, of at most PANEL rows, which local memory holds.
+// The steps on one diagonal block, of at most PANEL rows. A work-item keeps some values of one row
+// in registers, and at each step local memory passes round the row or column that is finished.
 #include "matrix.cl"
 
-// Puts the lower triangle of `m` in `block`, with the identity beyond it.
-#define LOAD_LOWER(block, m, is_unit)                                             \
-  _Pragma("unroll") for (int n = 0; n < PANEL / LANES; ++n) {                     \
-    const int i = ITEM % PANEL, j = n * LANES + ITEM / PANEL;                                     \
-    block[j][i] = i < ROWS(m) && j + (is_unit) <= i ? AT(m, i, j) : (real)(i == j); \
-  }
+#define ROW (ITEM % PANEL)
+#define LANE (ITEM / PANEL)
+// Value n of a work-item is in this column.
+#define COLUMN(n) ((n) * LANES + LANE)
+#define EACH (PANEL / LANES)
+#define LOWER(m, j) (ROW < ROWS(m) && (j) <= ROW ? AT(m, ROW, j) : 0)
 
-// Replaces `b` by the solution of l x = b. A work-item keeps one column in registers.
+// Replaces `b` by the solution of l x = b. A group takes PANEL columns.
 kernel void substitute(MATRIX(b), CONST_MATRIX(l), long is_unit) {
-  local real block[PANEL][PANEL + 1];
-  const long column = get_global_id(0);
-  const int rows = column < COLUMNS(b) ? ROWS(b) : 0;
-  real x[PANEL];
+  local real block[PANEL][PANEL], solved[PANEL][PANEL];
+  const long left = (long)GROUP_ID * PANEL;
+#define HAS(n) (ROW < ROWS(b) && left + COLUMN(n) < COLUMNS(b))
+  const real pivot = is_unit || ROW >= ROWS(l) ? 1 : AT(l, ROW, ROW);
+  real x[EACH];
 #pragma unroll
-  for (int i = 0; i < PANEL; ++i) x[i] = i < rows ? AT(b, i, column) : 0;
-  LOAD_LOWER(block, l, is_unit)
-  WAIT();
-#pragma unroll UNROLLED
-  for (int j = 0; j < PANEL; ++j) {
-    if (!is_unit) x[j] /= block[j][j];
-#pragma unroll UNROLLED
-    for (int i = 0; i < PANEL; ++i) {
-      if (i > j) x[i] -= block[j][i] * x[j];
+  for (int n = 0; n < EACH; ++n) {
+    x[n] = HAS(n) ? AT(b, ROW, left + COLUMN(n)) : 0;
+    block[COLUMN(n)][ROW] = LOWER(l, COLUMN(n));
+  }
+  const real inverse = 1 / pivot;
+  for (int j = 0; j + 1 < ROWS(l); ++j) {
+#pragma unroll
+    for (int n = 0; n < EACH; ++n) {
+      if (ROW == j) solved[j][COLUMN(n)] = x[n] * inverse;
+    }
+    WAIT();
+#pragma unroll
+    for (int n = 0; n < EACH; ++n) {
+      if (ROW > j) x[n] -= block[j][ROW] * solved[j][COLUMN(n)];
     }
   }
 #pragma unroll
-  for (int i = 0; i < PANEL; ++i) {
-    if (i < rows) AT(b, i, column) = x[i];
+  for (int n = 0; n < EACH; ++n) {
+    if (HAS(n)) AT(b, ROW, left + COLUMN(n)) = x[n] / pivot;
   }
 }
 
 // Replaces the lower triangle of `a` by its Cholesky factor. One group does it. A pivot that is not
 // positive leaves 0 or NaN on the diagonal.
 kernel void factor_block(MATRIX(a)) {
-  local real block[PANEL][PANEL + 1];
-  const int i = ITEM % PANEL, lane = ITEM / PANEL;
-  LOAD_LOWER(block, a, 0)
-  for (int j = 0; j < ROWS(a); ++j) {
-    WAIT();
-    const real share = block[j][i] / block[j][j];
+  local real done[PANEL][PANEL];
+  real x[EACH];
 #pragma unroll
-    for (int n = 0; n < PANEL / LANES; ++n) {
-      const int k = n * LANES + lane;
-      if (k > j && k <= i) block[k][i] -= share * block[j][k];
+  for (int n = 0; n < EACH; ++n) x[n] = LOWER(a, COLUMN(n));
+  for (int j = 0; j < ROWS(a); ++j) {
+#pragma unroll
+    for (int n = 0; n < EACH; ++n) {
+      if (COLUMN(n) == j) done[j][ROW] = x[n];
+    }
+    WAIT();
+    const real share = done[j][ROW] / done[j][j];
+#pragma unroll
+    for (int n = 0; n < EACH; ++n) {
+      if (COLUMN(n) > j) x[n] -= share * done[j][COLUMN(n)];
     }
   }
-  WAIT();
-  for (int j = lane; j <= i && i < ROWS(a); j += LANES) {
-    const real root = sqrt(block[j][j]);
-    AT(a, i, j) = i == j ? root : block[j][i] / root;
+#pragma unroll
+  for (int n = 0; n < EACH; ++n) {
+    const int j = COLUMN(n);
+    if (ROW >= ROWS(a) || j > ROW) continue;
+    const real root = sqrt(done[j][j]);
+    AT(a, ROW, j) = j == ROW ? root : x[n] / root;
   }
 }
