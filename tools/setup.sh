@@ -108,6 +108,8 @@ copy_sources() {
 
 need_opencl_headers() { [[ -e /usr/include/CL/cl.h ]] || apt_install opencl-c-headers; }
 
+need_clblast() { [[ -e /usr/include/clblast_c.h ]] || apt_install libclblast-dev; }
+
 # PoCL makes the CPU an OpenCL device.
 need_device() {
   Rscript -e 'quit(status = nrow(anygpu::gpu_devices()) == 1)' ||

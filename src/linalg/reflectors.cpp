@@ -32,8 +32,8 @@ void reflect_block(const Reflectors& block, const Matrix& c, bool is_transposed)
 
 void reflect(const Reflectors& reflectors, const Matrix& c, bool is_transposed) {
   if (c.size() == 0) return;
-  // For a few columns, U' U would be most of the work.
-  const size_t size = c.columns < block_size / 2 ? Routine::widest_panel : block_size;
+  // A block is much smaller than `c`, or U' U would be most of the work, and U of the workspace.
+  const size_t size = std::clamp(power_of_two_below(std::min(c.rows / 8, c.columns)), Routine::widest_panel, block_size);
   const size_t blocks = divide_up(reflectors.count(), size);
   for (size_t turn = 0; turn < blocks; ++turn) {
     const size_t first = (is_transposed ? turn : blocks - 1 - turn) * size;

@@ -13,6 +13,12 @@ matrix_with <- function(values, rows = length(values), columns = length(values))
   basis(rows) %*% (values * t(basis(columns)))
 }
 
+# Where every test must run, CLBlast must be there.
+tries_clblast <- function() {
+  is_absent <- any(grepl("CLBlast is not installed", gpu_sitrep()$found))
+  nzchar(Sys.getenv("ANYGPU_TEST_ALL")) || (gpu_device()$type == "gpu" && !is_absent)
+}
+
 precisions <- function() c(if (gpu_device()$double) "double", "float")
 
 epsilon_of <- function(type) if (type == "float") 2^-23 else 2^-52

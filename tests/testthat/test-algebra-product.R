@@ -1,8 +1,7 @@
 routes <- function(type) {
-  has_clblast <- !any(grepl("CLBlast is not installed", gpu_sitrep()$found))
-  # CLBlast takes seconds to build, on some drivers minutes.
-  is_quick <- gpu_device()$type == "gpu" || nzchar(Sys.getenv("ANYGPU_TEST_ALL"))
-  c("portable", if (type == "double") c("tensor", if (has_clblast && is_quick) "clblast"))
+  # A CPU driver takes seconds to build each of CLBlast's kernels.
+  has_clblast <- tries_clblast() && (type == "double" || gpu_device()$type == "gpu")
+  c("portable", if (type == "double") "tensor", if (has_clblast) "clblast")
 }
 
 test_that("each route is exact at every remainder of a tile, and in each orientation", {

@@ -8,7 +8,8 @@ radeon <- fake_device(
 geforce <- function(timeout = 0, ...) {
   fake_device(
     "NVIDIA GeForce RTX 4090", "NVIDIA Corporation",
-    extensions = "cl_khr_fp64 cl_nv_device_attribute_query", timeout = timeout, ...
+    extensions = "cl_khr_fp64 cl_nv_device_attribute_query", timeout = timeout, major = 8,
+    minor = 9, ...
   )
 }
 # With more units than the cards, so that only its kind can put it after them.
