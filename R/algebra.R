@@ -4,8 +4,8 @@
 #' single precision. The other arguments may be plain. Results have R's shapes, names and classes.
 #'
 #' * `%*%`, `crossprod()` and `tcrossprod()`, also of integers, logicals and complex numbers.
-#'   `t(a) %*% b` makes no transposed copy. `crossprod(a)` and `t(a) %*% a` do half the work, and are
-#'   exactly symmetric.
+#'   `t(a) %*% b` makes no transposed copy. `crossprod(a)` and `t(a) %*% a` do half the work, and
+#'   are exactly symmetric.
 #' * `chol()`, `chol2inv()`, `backsolve()`, `forwardsolve()`, `solve()`, `det()`, `determinant()`
 #'   and `norm()`.
 #' * `qr()`, with R's rank and aliased columns; and on its result `qr.Q()`, `qr.R()`, `qr.coef()`,

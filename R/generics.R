@@ -106,6 +106,8 @@ method_exports <- function() {
 #' * `t()`, `aperm()`, `dim<-`, `c()`, `cbind()`, `rbind()`, `rep()`, `rev()`, `head()`, `tail()`,
 #'   `diff()`, `diag()`, `outer()`, `sweep()`, `scale()`, `sort()`, `order()` of one key, `rank()`.
 #'
+#' Products, solvers and decompositions have [a page of their own][gpu-algebra].
+#'
 #' Complex arrays have arithmetic, sums, products, means and indexing on the device, and each `Math`
 #' function that R defines for them, with R's choice of side on a branch cut.
 #'

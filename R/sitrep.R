@@ -1,7 +1,8 @@
 #' Report what was found, and how to fix what was not
 #'
-#' Prints the OpenCL loader, platforms and devices that anygpu found, the selected device, the kernels
-#' of its matrix products, and the program cache. If there is no GPU, it gives the step that adds one on this operating system.
+#' Prints the OpenCL loader, platforms and devices that anygpu found, the selected device, the
+#' kernels of its matrix products, and the program cache. If there is no GPU, it gives the step that
+#' adds one on this operating system.
 #'
 #' @returns A list that prints as the report, with `found` and `advice`, both character vectors.
 #' @examples
@@ -33,8 +34,8 @@ product_lines <- function() {
   if (device$id == 0) {
     return(NULL)
   }
-  lines <- paste0("Matrix products in ", c("doubles", "singles"), ": ", .Call(C_report_routes, device$id))
-  lines[c(device$double, TRUE)]
+  routes <- .Call(C_report_routes, device$id)
+  paste0("Matrix products in ", c("doubles", "singles"), ": ", routes)[c(device$double, TRUE)]
 }
 
 platform_line <- function(platform) {

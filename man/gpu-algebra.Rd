@@ -11,8 +11,8 @@ single precision. The other arguments may be plain. Results have R's shapes, nam
 \details{
 \itemize{
 \item \code{\%*\%}, \code{crossprod()} and \code{tcrossprod()}, also of integers, logicals and complex numbers.
-\code{t(a) \%*\% b} makes no transposed copy. \code{crossprod(a)} and \code{t(a) \%*\% a} do half the work, and are
-exactly symmetric.
+\code{t(a) \%*\% b} makes no transposed copy. \code{crossprod(a)} and \code{t(a) \%*\% a} do half the work, and
+are exactly symmetric.
 \item \code{chol()}, \code{chol2inv()}, \code{backsolve()}, \code{forwardsolve()}, \code{solve()}, \code{det()}, \code{determinant()}
 and \code{norm()}.
 \item \code{qr()}, with R's rank and aliased columns; and on its result \code{qr.Q()}, \code{qr.R()}, \code{qr.coef()},

@@ -20,6 +20,8 @@ there. \code{\link[=gpu_profile]{gpu_profile()}} shows each such read and the ca
 \code{diff()}, \code{diag()}, \code{outer()}, \code{sweep()}, \code{scale()}, \code{sort()}, \code{order()} of one key, \code{rank()}.
 }
 
+Products, solvers and decompositions have \link[=gpu-algebra]{a page of their own}.
+
 Complex arrays have arithmetic, sums, products, means and indexing on the device, and each \code{Math}
 function that R defines for them, with R's choice of side on a branch cut.
 

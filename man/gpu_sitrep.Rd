@@ -10,8 +10,9 @@ gpu_sitrep()
 A list that prints as the report, with \code{found} and \code{advice}, both character vectors.
 }
 \description{
-Prints the OpenCL loader, platforms and devices that anygpu found, the selected device, the kernels
-of its matrix products, and the program cache. If there is no GPU, it gives the step that adds one on this operating system.
+Prints the OpenCL loader, platforms and devices that anygpu found, the selected device, the
+kernels of its matrix products, and the program cache. If there is no GPU, it gives the step that
+adds one on this operating system.
 }
 \examples{
 gpu_sitrep()

@@ -31,9 +31,9 @@ Matrix Matrices::shaped(size_t i, size_t rows, size_t columns, size_t layers) {
 
 Matrix Matrices::operator[](size_t i) {
   const size_t length = operands_[i]->length;
-  const bool is_vector = side_of(values_[i], 1) == 0;
-  const size_t rows = is_vector ? length : side_of(values_[i], 0);
-  const size_t columns = is_vector ? 1 : side_of(values_[i], 1);
+  const size_t rows = side_of(values_[i], 0);
+  const size_t columns = side_of(values_[i], 1);
+  if (rows == 0 || columns == 0) return shaped(i, length, 1);
   return shaped(i, rows, columns, length / rows / columns);
 }
 

@@ -1,5 +1,6 @@
 each_layer <- function(f, a, b) {
-  results <- lapply(seq_len(dim(a)[3]), \(i) f(matrix(a[, , i], nrow(a)), matrix(b[, , i], nrow(b))))
+  layer <- \(x, i) matrix(x[, , i], nrow(x))
+  results <- lapply(seq_len(dim(a)[3]), \(i) f(layer(a, i), layer(b, i)))
   array(unlist(results), c(dim(results[[1]]), length(results)))
 }
 

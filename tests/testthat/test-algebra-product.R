@@ -39,17 +39,18 @@ test_that("a forced route launches its own kernel", {
   }
 })
 
+odd_shapes <- function() {
+  c(
+    list(c(1, 1, 1), c(1, 300, 1), c(300, 1, 300), c(2, 9, 399), c(399, 300, 1)),
+    if (gpu_device()$double) list(c(1, 100003, 1), c(7, 20011, 5), c(20011, 7, 2), c(3, 9001, 1)),
+    if (gpu_device()$type == "gpu") list(c(2049, 301, 1923), c(2048, 302, 2050), c(901, 515, 1041))
+  )
+}
+
 test_that("long, thin and large shapes are exact", {
   skip_without_device()
-  shapes <- list(c(1, 1, 1), c(1, 300, 1), c(300, 1, 300), c(2, 9, 399), c(399, 300, 1))
-  if (gpu_device()$double) {
-    shapes <- c(shapes, list(c(1, 100003, 1), c(7, 20011, 5), c(20011, 7, 2), c(3, 9001, 1)))
-  }
-  if (gpu_device()$type == "gpu") {
-    shapes <- c(shapes, list(c(2049, 301, 1923), c(2048, 302, 2050), c(701, 515, 641)))
-  }
   for (type in precisions()) {
-    for (shape in shapes) {
+    for (shape in odd_shapes()) {
       a <- whole_matrix(shape[1], shape[2])
       b <- whole_matrix(shape[2], shape[3])
       forms <- \(a, b, ta, tb) list(a %*% b, crossprod(ta, b), tcrossprod(a, tb), t(ta) %*% t(tb))

@@ -23,7 +23,7 @@ WORK: Dict[str, Callable[..., Any]] = {
 
 def main() -> None:
     cases = [line.split() for line in sys.stdin]
-    for kind in (CuPy, Torch):
+    for peer_name, kind in (("CuPy", CuPy), ("torch", Torch)):
         try:
             library = importlib.import_module(kind.module)
         except ImportError:
@@ -46,7 +46,7 @@ def main() -> None:
                     WORK[name](library, *given)
                     peer.finish()
 
-            print(label, "CuPy" if kind is CuPy else "torch", time_it(work, peer.finish, int(calls)))
+            print(label, peer_name, time_it(work, peer.finish, int(calls)))
 
 
 main()

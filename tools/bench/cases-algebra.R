@@ -6,7 +6,8 @@ peer_figures <- NULL
 
 algebra_peers <- function(label, peers) {
   if (is.null(peer_figures)) {
-    peer_figures <<- read_figures("python3", c("-B", "tools/bench/algebra_peers.py"), input = requests)
+    program <- c("-B", "tools/bench/algebra_peers.py")
+    peer_figures <<- read_figures("python3", program, input = requests)
   }
   structure(peer_figures[paste(label, peers)], names = peers)
 }

@@ -49,7 +49,7 @@ kernel void eliminate(MATRIX(a), global int *pivots, global real *sizes, global 
   }
 }
 
-// Brings the `count` pivot rows to the top, in order. The rows that they displace fill their places.
+// Brings the `count` pivot rows to the top, in order. Those that they displace fill their places.
 kernel void raise_pivots(MATRIX(a), global const int *pivots, long count) {
   local int step_of[PANEL];
   const int step = ITEM % PANEL;

@@ -1,5 +1,5 @@
 // What all of linear algebra's kernels share. A matrix is two parameters: an array, and a view of
-// it, whose fields are those of Matrix in src/linalg/matrix.h. A view may be transposed or reversed.
+// it, with the fields of Matrix in src/linalg/matrix.h. A view may be transposed or reversed.
 #include <anygpu.cl>
 
 #define INLINE static inline __attribute__((always_inline))

@@ -49,7 +49,8 @@ typedef struct {
   int rows_left, depth_left;
 } Reader;
 
-#define OFFSET(reader, along, i, k) ((along) ? (i) * (reader).stride + (k) : (i) + (k) * (reader).stride)
+#define OFFSET(reader, along, i, k) \
+  ((along) ? (i) * (reader).stride + (k) : (i) + (k) * (reader).stride)
 #define START_READER(m, along, rows, top, at)                                       \
   {&AT(m, top + SLAB_ROW(along, rows, at), SLAB_STEP(along, rows, at)),             \
    (along) ? DOWN(m) : ACROSS(m), ROWS(m) - top - SLAB_ROW(along, rows, at),        \

@@ -1,5 +1,5 @@
-// The eigenvalues of a symmetric tridiagonal matrix, each by bisection on Sturm's count. A column of
-// `band` is a value of the diagonal and the square of the one before it in its row.
+// The eigenvalues of a symmetric tridiagonal matrix, each by bisection on Sturm's count. A column
+// of `band` is a value of the diagonal and the square of the one before it in its row.
 #include "bisection.cl"
 
 // How many eigenvalues of `sign` times the matrix are at most `x`.

@@ -1,9 +1,9 @@
 // Products whose result is a vector, or too small for a tile, and so are bound by memory.
 #include "product.cl"
 
-// `ways` work-items share each cell's sum. They are neighbours if `along`, which is for an `a` whose
-// values lie along the depth; otherwise neighbours take neighbouring cells. Without `has_b`, ones
-// stand in for `b`.
+// `ways` work-items share each cell's sum. They are neighbours if `along`, which is for an `a`
+// whose values lie along the depth; otherwise neighbours take neighbouring cells. Without `has_b`,
+// ones stand in for `b`.
 kernel void multiply_thin(PRODUCT, long cells, long ways, long along, long has_b) {
   local real shares[GROUP];
   const int way_count = ways, group_cells = GROUP / way_count;
