@@ -140,7 +140,7 @@ test_that("plain matrices and Matrix's keep their answers", {
     before <- eval(steps)
     library(anygpu)
     # Matrix has made the same generics, but ours still apply.
-    x <- as_gpu(diag(2))
+    x <- as_gpu(diag(2), "float")
     stays <- is_gpu(crossprod(x)) && is_gpu(qr.Q(qr(x))) && is_gpu(solve(diag(2), x))
     list(identical(before, after), identical(before, eval(steps)), stays == is_gpu(x))
   })

@@ -26,14 +26,12 @@ expect_all_launched <- function(folder, code) {
   expect_identical(setdiff(shipped, launched), character(), label = "kernels not launched")
 }
 
-reals <- function() c("float", if (gpu_device()$double) "double")
-
 # Lengths are primes above any work-group, so that a launch has a bulk and a remainder.
 trials <- list(
   convert = function() {
     whole <- c(NA, -514:515)
-    for (from in c("int", reals())) {
-      for (to in setdiff(c("int", reals()), from)) {
+    for (from in c("int", precisions())) {
+      for (to in setdiff(c("int", precisions()), from)) {
         expect_equal(as_host(as_gpu(as_gpu(whole, from), to)), whole)
       }
     }
@@ -42,7 +40,7 @@ trials <- list(
   arrays = function() {
     # Past two tiles of a scan, and past a square of a transposition on each side.
     whole <- matrix((1:4171 * 1031L) %% 97L - 40L, 43)
-    for (type in c("int", reals())) {
+    for (type in c("int", precisions())) {
       x <- as_gpu(whole, type)
       steps <- function(x) {
         x[c(5, 5, 4000)] <- 7:9
@@ -60,7 +58,7 @@ trials <- list(
     north <- rep(latitude, each = 263) / 180
     # The points are on the x and z axes.
     bumps <- exp(2 * (cospi(north) * cospi(east) - 1)) + exp(2 * (sinpi(north) - 1))
-    for (real in reals()) {
+    for (real in precisions()) {
       map <- density(gpu_output(c(263, 3)), longitude, latitude, c(1, 0, 0, 0, 0, 1), 2, 2,
         .global = c(263, 3), .real = real
       )
@@ -72,7 +70,7 @@ trials <- list(
 trials$grouping <- function() {
   group <- 1:1031 %% 3L + 1L
   expect_identical(as_host(tabulate(as_gpu(group))), tabulate(group))
-  for (type in c("int", reals())) {
+  for (type in c("int", precisions())) {
     expect_equal(as_host(rowsum(as_gpu(1:1031, type), group)), rowsum(1:1031, group))
   }
 }
@@ -87,14 +85,14 @@ trials$sort <- function() {
   for (x in list(c(1:3592 %% 7L, NA), c(2000000000L, 5:1, -2000000000L))) {
     expect_identical(as_host(rank(as_gpu(x), ties.method = "min")), rank(x, ties.method = "min"))
   }
-  for (real in reals()) {
+  for (real in precisions()) {
     expect_identical(as_host(sort(as_gpu(c(2, NA, -1, 0.5), real))), c(-1, 0.5, 2))
   }
 }
 
 trials$products <- function() {
   a <- whole_matrix(35, 37)
-  for (real in reals()) {
+  for (real in precisions()) {
     holes <- replace(a, 2:3, c(NA, NaN))
     expect_identical(as_host(as_gpu(holes, real) %*% a[1, ]), holes %*% a[1, ])
     expect_identical(as_host(crossprod(as_gpu(a, real))), crossprod(a))
@@ -116,7 +114,7 @@ trials$decompositions <- function() {
       gpu_batch_solve(aliased[1:3, 2:4])
     )
   }
-  given <- as_gpu(list(a, aliased, band), reals()[length(reals())])
+  given <- as_gpu(list(a, aliased, band), precisions()[1])
   expect_equal(as_host(do.call(steps, given)), steps(a, aliased, band), tolerance = 1e-4)
 }
 
