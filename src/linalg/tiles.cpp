@@ -1,8 +1,6 @@
 #include "linalg/tiles.h"
 
 #include <algorithm>
-#include <cstdio>
-#include <cstdlib>
 #include <limits>
 
 #include "linalg/routine.h"
@@ -19,15 +17,14 @@ struct Shape {
   size_t step;
   double speed;  // beside the others, on an H100
   size_t stages = 2;
-  size_t mode = 0;
 };
 
 constexpr std::array<Shape, 3> tensor_shapes = {
-    {{128, 128, 64, 32, 16, 1, 3}, {64, 64, 32, 32, 16, 0.85, 3}, {32, 32, 16, 16, 16, 0.4, 3}}};
+    {{128, 128, 64, 32, 16, 1, 3}, {64, 64, 32, 32, 16, 0.86, 3}, {32, 32, 16, 16, 16, 0.54, 3}}};
 constexpr std::array<Shape, 3> double_shapes = {
-    {{128, 64, 8, 8, 8, 1}, {64, 64, 4, 4, 8, 0.7}, {32, 32, 4, 4, 8, 0.5}}};
+    {{128, 64, 8, 8, 8, 1}, {64, 64, 4, 4, 8, 0.74}, {32, 32, 4, 4, 8, 0.67}}};
 constexpr std::array<Shape, 3> single_shapes = {
-    {{128, 128, 8, 8, 8, 1}, {64, 64, 4, 4, 16, 0.65}, {32, 32, 4, 4, 16, 0.45}}};
+    {{128, 128, 8, 8, 8, 1}, {64, 64, 4, 4, 16, 0.67}, {32, 32, 4, 4, 16, 0.62}}};
 // For tests of the tensor kernel on other devices. It fits in any one's local memory.
 constexpr Shape stand_in_shape = {32, 32, 16, 32, 16, 1};
 
@@ -143,13 +140,6 @@ Plan choose_plan(const Product& product, bool on_tensor_cores, bool is_trial) {
   const auto& shapes = on_tensor_cores         ? tensor_shapes
                        : product.c.is_single() ? single_shapes
                                                : double_shapes;
-  if (const char* text = std::getenv("SHAPE"); text && *text && !is_trial) {  // TUNE
-    Plan p;
-    auto& s = p.shape;
-    std::sscanf(text, "%zu %zu %zu %zu %zu %zu %zu %zu", &s.rows, &s.columns, &s.own_rows,
-                &s.own_columns, &s.step, &s.stages, &s.mode, &p.parts);
-    return p;
-  }
   if (on_tensor_cores && !has_tensor_cores(device)) return plan_with(stand_in_shape, product);
   if (is_trial) return {shapes.front()};
   // A CPU driver takes long to build each one, and has few units to keep busy.
@@ -188,17 +178,15 @@ Defines defines_for(const Shape& shape, const Product& product, bool on_tensor_c
   if (!on_tensor_cores) {
     define("EACH", shape.own_rows);
     define("MOST_DOWN", shape.rows / shape.own_rows);
-    if (std::getenv("SHAPE")) define("MODE", shape.mode);  // TUNE
     return defines;
   }
-  define("PTX", has_tensor_cores(device) ? (std::getenv("AMPERE") ? 80 : device.capability) : 0);
+  define("PTX", has_tensor_cores(device) ? device.capability : 0);
   define("TILE_ROWS", shape.rows);
   define("TILE_COLUMNS", shape.columns);
   define("WARP_ROWS", shape.own_rows);
   define("WARP_COLUMNS", shape.own_columns);
   define("STAGES", shape.stages);
-  define("MODE", shape.mode);
-  define("WIDTH", shape.mode < 8 && is_paired(product.a) && is_paired(product.b) ? 2 : 1);
+  define("WIDTH", is_paired(product.a) && is_paired(product.b) ? 2 : 1);
   return defines;
 }
 

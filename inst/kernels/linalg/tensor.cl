@@ -16,7 +16,8 @@
 #define A_ROW(g, h) (PAIRS_ROWS ? 2 * (g) + (h) : (g) + 8 * (h))
 #define B_ROW(g, h) ((g) + 8 * (h))
 #define DEPTH(t, q) (PAIRS_DEPTHS ? 2 * (t) + (q) : (t) + 4 * (q))
-#define PITCH(along, rows) ((along) ? STEP + (PAIRS_DEPTHS ? 8 : 4) : (rows) + (PAIRS_DEPTHS ? 2 : 4))
+#define PITCH(along, rows) \
+  (PAIRS_DEPTHS ? (along) ? STEP + 8 : (rows) + 2 : ((along) ? STEP : (rows)) + 4)
 #define CELL(along, rows, i, k) \
   ((along) ? (i) * PITCH(along, rows) + (k) : (i) + (k) * PITCH(along, rows))
 #define A_CELL(i, k) CELL(A_ALONG, TILE_ROWS, i, k)
@@ -30,22 +31,11 @@
 typedef double Sums[2][2][2];
 
 #if PTX
-// Copies `count` of WIDTH numbers, and puts zeros for the rest.
+// Copies `count` of WIDTH numbers, and puts zeros for the rest. On an H100, small tiles are half
+// as fast again if this goes through the first cache.
 INLINE void start_copy(local double *to, global const double *from, int count) {
-#if MODE % 2 || WIDTH == 1
-#define CACHE "ca"
-#else
-#define CACHE "cg"
-#endif
-#if MODE / 2 % 4 == 1
-#define HINT ".L2::128B"
-#elif MODE / 2 % 4 == 2
-#define HINT ".L2::256B"
-#else
-#define HINT ""
-#endif
-  asm volatile("cp.async." CACHE ".shared.global" HINT " [%0], [%1], %2, %3;" ::"r"((uint)(size_t)to), "l"(from), "n"(8 * WIDTH),
-               "r"(8 * count));
+  asm volatile("cp.async.ca.shared.global.L2::256B [%0], [%1], %2, %3;" ::"r"((uint)(size_t)to),
+               "l"(from), "n"(8 * WIDTH), "r"(8 * count));
 }
 #define END_STAGE() asm volatile("cp.async.commit_group;")
 #define AWAIT_STAGE() asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory")
@@ -57,8 +47,10 @@ typedef struct {
 
 #define READ_PAIR(first, second, is_pair) \
   (is_pair ? *(local const double2 *)&corner[first] : (double2)(corner[first], corner[second]))
-#define A_PAIR(q) READ_PAIR(A_CELL(A_ROW(G, 0), DEPTH(T, q)), A_CELL(A_ROW(G, 1), DEPTH(T, q)), PAIRS_ROWS)
-#define B_PAIR(h) READ_PAIR(B_CELL(B_ROW(G, h), DEPTH(T, 0)), B_CELL(B_ROW(G, h), DEPTH(T, 1)), PAIRS_DEPTHS)
+#define A_PAIR(q) \
+  READ_PAIR(A_CELL(A_ROW(G, 0), DEPTH(T, q)), A_CELL(A_ROW(G, 1), DEPTH(T, q)), PAIRS_ROWS)
+#define B_PAIR(h) \
+  READ_PAIR(B_CELL(B_ROW(G, h), DEPTH(T, 0)), B_CELL(B_ROW(G, h), DEPTH(T, 1)), PAIRS_DEPTHS)
 
 INLINE Block read_a(local const double *corner) { return (Block){{A_PAIR(0), A_PAIR(1)}}; }
 INLINE Block read_b(local const double *corner) { return (Block){{B_PAIR(0), B_PAIR(1)}}; }
@@ -109,7 +101,8 @@ INLINE void start_slab(local double *slab, Reader *reader, bool along, int rows)
   for (int at = 0; at < rows * STEP; at += GROUP * WIDTH) {
     const int i = SLAB_ROW(along, rows, at), k = SLAB_STEP(along, rows, at);
     const int rows_left = reader->rows_left - i, depth_left = reader->depth_left - k;
-    const int count = rows_left > 0 && depth_left > 0 ? min(along ? depth_left : rows_left, WIDTH) : 0;
+    const bool is_inside = rows_left > 0 && depth_left > 0;
+    const int count = is_inside ? min(along ? depth_left : rows_left, WIDTH) : 0;
     start_copy(own + CELL(along, rows, i, k), reader->next + OFFSET(*reader, along, i, k), count);
   }
   advance(reader, along, STEP);
@@ -137,12 +130,13 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply_tensor(P
   Sums sums[BLOCKS_DOWN * BLOCKS_ACROSS];
 #define SUM(n) sums[(n) / 8][(n) / 4 % 2][(n) / 2 % 2][(n) % 2]
 #define ROW(n) (tile.top + top + (n) / 8 % BLOCKS_DOWN * 16 + A_ROW(G, (n) / 2 % 2))
-#define COLUMN(n) (tile.left + left + (n) / 8 / BLOCKS_DOWN * 16 + B_ROW(2 * T + (n) % 2, (n) / 4 % 2))
+#define COLUMN(n) \
+  (tile.left + left + (n) / 8 / BLOCKS_DOWN * 16 + B_ROW(2 * T + (n) % 2, (n) / 4 % 2))
 #pragma unroll
   for (int n = 0; n < BLOCKS_DOWN * BLOCKS_ACROSS * 8; ++n) SUM(n) = OLD_SUM(ROW(n), COLUMN(n));
 
   for (int done = 0, stage = 0; done < depth; done += STEP) {
-    local const double *slab = slabs + stage * STAGE;
+    local const double *a_slab = slabs + stage * STAGE, *b_slab = a_slab + A_SLAB;
     const int spent = stage == 0 ? STAGES - 1 : stage - 1;
     AWAIT_STAGE();
     WAIT();
@@ -150,9 +144,9 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply_tensor(P
     for (int k = 0; k < STEP; k += 8) {
       Block x[BLOCKS_DOWN], y[BLOCKS_ACROSS];
 #pragma unroll
-      for (int n = 0; n < BLOCKS_DOWN; ++n) x[n] = read_a(slab + A_CELL(top + 16 * n, k));
+      for (int n = 0; n < BLOCKS_DOWN; ++n) x[n] = read_a(a_slab + A_CELL(top + 16 * n, k));
 #pragma unroll
-      for (int n = 0; n < BLOCKS_ACROSS; ++n) y[n] = read_b(slab + A_SLAB + B_CELL(left + 16 * n, k));
+      for (int n = 0; n < BLOCKS_ACROSS; ++n) y[n] = read_b(b_slab + B_CELL(left + 16 * n, k));
 #pragma unroll
       for (int n = 0; n < BLOCKS_DOWN * BLOCKS_ACROSS; ++n) {
         multiply_blocks(sums[n], x[n % BLOCKS_DOWN], y[n / BLOCKS_DOWN]);
