@@ -9,7 +9,10 @@ rounding_unit <- function(x) if (is_single(x)) 2^-23 else .Machine$double.eps
 room_beside <- function(x) {
   device <- gpu_device()
   bytes <- if (is_single(x)) 4 else 8
-  free <- gpu_memory()[["limit"]] - if (is_gpu(x)) bytes * length(x) else 0
+  memory <- gpu_memory()
+  # Arrays that R has not yet collected count as in use.
+  if (memory[["in_use"]] > memory[["limit"]] / 2) gc()
+  free <- memory[["limit"]] - gpu_memory()[["in_use"]]
   cap <- if (device$type %in% c("cpu", "host")) 2^25 else 2^30
   min(free / 2 / bytes, device$max_allocation / bytes, cap)
 }
@@ -17,8 +20,13 @@ room_beside <- function(x) {
 # The indices of the columns of `x`, in blocks. Work holds `per_column` values for each column of a
 # block, and `per_pair` for each pair of columns from two blocks.
 column_blocks <- function(x, per_column, per_pair = 0, count = ncol(x)) {
+  if (count == 0) {
+    return(list())
+  }
   room <- max(room_beside(x), 1)
   width <- max(1, floor(2 * room / (per_column + sqrt(per_column^2 + 4 * per_pair * room))))
+  # The host's p-values for a larger tile would hold up the progress bar.
+  if (per_pair > 0) width <- min(width, 1024)
   unname(split(seq_len(count), (seq_len(count) - 1) %/% width))
 }
 

@@ -51,6 +51,9 @@ gpu_granger <- function(x, lag = 1) {
 
 # A list of the series as they were each of `steps` ago, at the times that have `lag` before them.
 lagged <- function(series, steps, lag) {
+  # A power of two changes no digit and no test, and keeps squares from leaving the type's range.
+  unit <- 2^-ceiling(log2(as_host(colMeans(abs(series), na.rm = TRUE))))
+  series <- gpu_sync(series * by_column(ifelse(is.finite(log(unit)), unit, 1), series))
   lapply(steps, function(step) {
     rows <- (lag + 1 - step):(nrow(series) - step)
     window <- series[rows, , drop = FALSE]
@@ -158,8 +161,7 @@ explained_ratio <- function(products, lag) {
   # of a double's, and five of a single's.
   limit <- if (is_single(products)) 1e-2 else 1e-5
   is_sound <- dressed(least) > limit & share * (1 - share) > limit * rowSums(system * system)
-  share <- as_host(share)
-  replace(share / (1 - share), !as_host(is_sound) %in% TRUE, NA)
+  as_host(ifelse(is_sound, share / (1 - share), NaN))
 }
 
 # The same ratio and its degrees of freedom, from the data of each cause with its effect.

@@ -39,11 +39,12 @@ test_that("rows are causes and columns are effects", {
   expect_gt(tests$p.value["river", "rain"], 0.01)
 })
 
-test_that("persistent series keep their digits, however far from zero", {
+test_that("persistent series keep their digits, whatever their origin and unit", {
   withr::local_seed(1)
   x <- round(random_walks(200, 4) * 1024) / 1024
   x[, 3:4] <- apply(x[, 3:4], 2, cumsum)
   expect_like_anova(gpu_granger(x + 2^36, 3), x, 3)
+  expect_like_anova(gpu_granger(x %*% diag(10^c(-200, 200, 0, 9)), 3), x, 3)
 })
 
 test_that("so do series that are nearly alike, or nearly exact predictors", {
