@@ -3,18 +3,23 @@
 #' @export
 qr.gpu_array <- function(x, tol = 1e-07, ...) {
   device_or(otherwise = qr(unclassed(x), tol, ...), {
-    decline_unless(is_matrix_or_vector(x), is_tolerance(tol), ...length() == 0)
-    found <- .Call(C_decompose_array, x, tol)
-    shape <- if (is.matrix(x)) attributes(x) else attributes(as.matrix(labelled_like(x)))
-    found$qr <- dressed(found$qr, others = shape)
-    if (!is.null(colnames(x))) colnames(found$qr) <- colnames(x)[found$pivot]
-    if (NCOL(x) >= NROW(x)) {
-      # The last row needs no reflector, and R leaves its sizes there.
-      last <- NROW(x):NCOL(x)
-      found$qraux[last] <- abs(as_host(found$qr[NROW(x), last]))
-    }
-    structure(found, class = "qr")
+    decline_unless(...length() == 0)
+    householder(x, tol)
   })
+}
+
+householder <- function(x, tol) {
+  decline_unless(is_matrix_or_vector(x), is_tolerance(tol))
+  found <- .Call(C_decompose_array, x, tol)
+  shape <- if (is.matrix(x)) attributes(x) else attributes(as.matrix(labelled_like(x)))
+  found$qr <- dressed(found$qr, others = shape)
+  if (!is.null(colnames(x))) colnames(found$qr) <- colnames(x)[found$pivot]
+  if (NCOL(x) >= NROW(x)) {
+    # The last row needs no reflector, and R leaves its sizes there.
+    last <- NROW(x):NCOL(x)
+    found$qraux[last] <- abs(as_host(found$qr[NROW(x), last]))
+  }
+  structure(found, class = "qr")
 }
 
 labelled_like <- function(x) structure(raw(length(x)), names = names(x))

@@ -76,6 +76,7 @@ const Operation table[] = {
     {"lgamma", "N>N", "", "is_pole_$(a) ? INFINITY : lgamma(a)"},
     {"digamma", "N>N", "", "digamma_$(a)", "", warns},
     {"trigamma", "N>N", "", "trigamma_$(a)"},
+    {"pnorm", "N>N", "", "normal_probability_$(a)"},
 
     {"Re", "N>P", "", "a", "a.x"},
     {"Im", "N>P", "", "0", "a.y"},

@@ -111,5 +111,15 @@ INLINE T F(trigamma_)(T a) {
   return a < 0 ? cosecant * cosecant - sum : sum;
 }
 
+// In the lower tail erfc() magnifies the rounding of its argument, so that is put back.
+INLINE T F(normal_probability_)(T a) {
+  const T root = sqrt((T)0.5f);
+  const T t = -a * root;
+  const T probability = erfc(t) / 2;
+  if (!(t > 1 && probability > 0)) return probability;
+  const T lost = fma(-a, root, -t) + t * fma(-root, root, (T)0.5f);
+  return fma(-2 * t * lost, probability, probability);
+}
+
 #undef T
 #undef F
