@@ -1,15 +1,16 @@
 # The data that the gpu_ functions of statistics take: plain in gives plain out.
 
+is_numbers <- function(x) is.numeric(x) || is.logical(x)
+
 # A vector, matrix or data frame of numbers as a matrix, where it is. `name` is its argument's.
 as_data_matrix <- function(x, name) {
-  is_number <- \(column) is.numeric(column) || is.logical(column)
   if (is.data.frame(x)) {
-    wrong <- names(x)[!vapply(x, is_number, NA)]
+    wrong <- names(x)[!vapply(x, is_numbers, NA)]
     check_argument(length(wrong) == 0, name, paste0("numeric, unlike its ", backquote(wrong)))
     return(data.matrix(as_host(x), rownames.force = NA))
   }
   check_argument(
-    is_number(x) && is_matrix_or_vector(x), name, "a numeric vector, matrix or data frame"
+    is_numbers(x) && is_matrix_or_vector(x), name, "a numeric vector, matrix or data frame"
   )
   if (!is_bare(x)) x <- unclass(x)
   if (is.matrix(x)) {

@@ -78,8 +78,6 @@ fit_model <- function(own, call, frame, ...) {
 
 frame_as_matrix <- function(x, name) if (is.data.frame(x)) as_data_matrix(x, name) else x
 
-is_numbers <- function(x) is.numeric(x) || is.logical(x)
-
 is_per_row <- function(x, rows) is_numbers(x) && length(x) == rows
 
 are_weights <- function(w, rows) is_per_row(w, rows) && all(w >= 0) && any(w > 0)
