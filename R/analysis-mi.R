@@ -26,6 +26,7 @@
 #' | Uniform | 1000 | 0.068, 0.0016 | 0.052, 0.0011 | 0.052, 0.0011 |
 #' | Normal | 1000 | 0.023, 0.0003 | 0.007, 0.0001 | 0.004, 0.0001 |
 #' | Exponential | 1000 | 0.0003, 0 | 0.001, 0 | 0.002, 0.0001 |
+#' | Ranks | 200 | | | 0.057, 0.0013 |
 #'
 #' So long tails leave bins nearly empty, which makes p-values too large, and more rows do little to
 #' help. To test such data, pass their ranks, `apply(x, 2, rank)`, which are uniform. For

@@ -51,6 +51,7 @@ That holds where all bins are well filled. This is the share of p-values under 0
    Uniform \tab 1000 \tab 0.068, 0.0016 \tab 0.052, 0.0011 \tab 0.052, 0.0011 \cr
    Normal \tab 1000 \tab 0.023, 0.0003 \tab 0.007, 0.0001 \tab 0.004, 0.0001 \cr
    Exponential \tab 1000 \tab 0.0003, 0 \tab 0.001, 0 \tab 0.002, 0.0001 \cr
+   Ranks \tab 200 \tab  \tab  \tab 0.057, 0.0013 \cr
 }
 
 
