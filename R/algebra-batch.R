@@ -8,9 +8,9 @@
 #'   device. Without `b`, `gpu_batch_solve()` gives the inverses. Complex ones run on the host.
 #' @param tol A number, as in [solve()]: a layer is singular if the reciprocal of its condition
 #'   number is smaller. That is an error which names the layer.
-#' @returns An array of three dimensions, with the names that each layer's result would have, and
-#'   those of the layers. It is a device array if `a` or `b` is one. Plain arrays are worked on by
-#'   the selected device, and give a plain array.
+#' @returns An array of three dimensions, with the row and column names that each layer's result
+#'   would have, and those of the layers. It stays on the device if `a` or `b` is there. Plain
+#'   arrays are worked on by the selected device, and give a plain array.
 #' @seealso [gpu-algebra] for large matrices.
 #' @examples
 #' a <- array(rnorm(3 * 3 * 1000), c(3, 3, 1000))

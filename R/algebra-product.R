@@ -5,14 +5,18 @@
 #' @rawNamespace if (getRversion() >= "4.3") S3method("%*%", gpu_array, multiply)
 #' @rawNamespace if (getRversion() < "4.3") export("%*%")
 multiply <- function(x, y) {
-  if (!inherits(x, "gpu_array") && !inherits(y, "gpu_array")) {
-    return(base::`%*%`(x, y))
-  }
   result <- .Call(C_multiply_arrays, x, y, FALSE, FALSE)
-  if (is.null(result)) base::`%*%`(unclassed(x), unclassed(y)) else result
+  if (is.null(result)) plain_product(unclassed(x), unclassed(y)) else result
 }
 
-if (getRversion() < "4.3") `%*%` <- multiply
+plain_product <- base::`%*%`
+
+# Like R's, it takes no notice of its arguments' names.
+if (getRversion() < "4.3") {
+  `%*%` <- function(...) {
+    if (is.object(..1) || is.object(..2)) multiply(..1, ..2) else plain_product(...)
+  }
+}
 
 #' @rawNamespace if (getRversion() >= "4.4") S3method(crossprod, gpu_array, crossprod_method)
 #' @rawNamespace if (getRversion() >= "4.4") S3method(tcrossprod, gpu_array, tcrossprod_method)

@@ -1,9 +1,9 @@
 # qr() and the functions that take its result. That is R's own object, whose `qr` is on the device.
 
 #' @export
-qr.gpu_array <- function(x, tol = 1e-07, ...) {
-  device_or(otherwise = qr(unclassed(x), tol, ...), {
-    decline_unless(...length() == 0)
+qr.gpu_array <- function(x, tol = 1e-07, LAPACK = FALSE, ...) { # nolint: object_name_linter.
+  device_or(otherwise = qr(unclassed(x), tol, LAPACK, ...), {
+    decline_unless(isFALSE(LAPACK))
     householder(x, tol)
   })
 }
@@ -50,6 +50,7 @@ has_device_part <- function(qr = a, a = NULL, y = NULL, b = NULL, ...) {
 check_qr <- function(qr) {
   decline_unless(is.qr(qr), is.null(attr(qr, "useLAPACK")), is.matrix(qr$qr), is.double(qr$qraux))
   decline_unless(is_plain_number(qr$rank), qr$rank >= 0, qr$rank <= min(dim(qr$qr)))
+  decline_unless(length(qr$qr) > 0)
 }
 
 # Q y or Q' y for the first `k` reflectors, as a matrix.

@@ -1,7 +1,7 @@
 # Linear systems, the Cholesky factor, determinants and norms. A matrix that is singular, not
 # positive definite or not finite is declined, and so gets R's own error or answer.
 
-is_tolerance <- function(x) is_plain_number(x) && x >= 0
+is_tolerance <- function(x) is_plain_number(x) && x >= 0 && x < Inf
 
 # The first `rows` rows and `columns` columns of a matrix or vector.
 corner <- function(x, rows, columns = NCOL(x)) {
@@ -30,7 +30,9 @@ chol2inv_method <- function(x, size = NCOL(x), ...) {
   device_or(otherwise = base::chol2inv(unclassed(x), size, ...), {
     check_operands(x)
     decline_unless(is.matrix(x), is.numeric(x), ...length() == 0)
-    dressed(.Call(C_invert_cholesky, corner(x, size, size)), dim = c(size, size))
+    inverse <- dressed(.Call(C_invert_cholesky, corner(x, size, size)), dim = c(size, size))
+    decline_unless(all(is.finite(inverse)))
+    inverse
   })
 }
 
@@ -39,6 +41,9 @@ backsolve_method <- function(r, x, k = ncol(r), upper.tri = TRUE, transpose = FA
   # R's default for `k` is taken after it has made `r` a matrix.
   if (missing(k)) k <- NCOL(r)
   on_host <- \() base::backsolve(unclassed(r), unclassed(x), k, upper.tri, transpose, ...)
+  if (!is_gpu(r) && !is_gpu(x)) {
+    return(on_host())
+  }
   device_or(otherwise = on_host(), {
     check_operands(r, x)
     decline_unless(is.matrix(r), is_matrix_or_vector(x), ...length() == 0)
@@ -61,7 +66,7 @@ solve.gpu_array <- function(a, b, tol = .Machine$double.eps, ...) {
     if (inverts) {
       return(base::solve(unclassed(a), tol = tol, ...))
     }
-    base::solve(unclassed(a), unclassed(b), tol, ...)
+    if (isS4(b)) solve(as_host(a), b, ...) else base::solve(unclassed(a), unclassed(b), tol, ...)
   }
   device_or(otherwise = on_host(), {
     decline_unless(is.matrix(a), is_tolerance(tol), ...length() == 0)
@@ -77,6 +82,11 @@ solve.gpu_array <- function(a, b, tol = .Machine$double.eps, ...) {
   })
 }
 
+# For a plain `a`.
+solve_method <- function(a, b, ...) {
+  if (!missing(b) && is_gpu(b)) solve.gpu_array(a, b, ...) else base::solve(a, b, ...)
+}
+
 #' @export
 determinant.gpu_array <- function(x, logarithm = TRUE, ...) {
   device_or(otherwise = determinant(unclassed(x), logarithm, ...), {
@@ -88,23 +98,28 @@ determinant.gpu_array <- function(x, logarithm = TRUE, ...) {
 }
 
 norm_method <- function(x, type, ...) {
-  if (missing(type)) type <- "O"
+  # The method that R gives for this would pass over those of other packages.
+  if (missing(type)) {
+    return(norm(x, "O", ...))
+  }
   device_or(otherwise = base::norm(unclassed(x), type, ...), {
     check_operands(x)
     decline_unless(is.matrix(x), is.numeric(x), is_text(type), ...length() == 0)
-    sizes <- abs(x + 0)
-    most <- max(sizes)
+    # Made anew for each use, they are never stored.
+    sizes <- \() abs(x + 0)
+    most <- max(sizes())
     decline_unless(is.finite(most))
-    switch(toupper(type[1]),
+    size <- switch(toupper(type[1]),
       M = most,
       O = ,
-      "1" = max(colSums(sizes)),
-      I = max(rowSums(sizes)),
+      "1" = max(colSums(sizes())),
+      I = max(rowSums(sizes())),
       "F" = ,
       E = frobenius_norm(x, most),
-      "2" = if (identical(type, "2")) .Call(C_svd_array, x, 0, 0)$values[1] else decline(),
-      decline()
+      "2" = if (identical(type, "2")) .Call(C_svd_array, x, 0, 0)$values[1]
     )
+    decline_unless(is.finite(size))
+    size
   })
 }
 

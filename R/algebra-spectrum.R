@@ -24,8 +24,8 @@ eigen_method <- function(x, symmetric, only.values = FALSE, EISPACK = FALSE) {
 is_symmetric <- function(x) isTRUE(all(x == t(x))) || isSymmetric(unname(as_host(x)))
 
 svd_method <- function(x, nu = min(n, p), nv = min(n, p), ...) {
-  n <- NROW(x)
-  p <- NCOL(x)
+  n <- if (is.matrix(x)) nrow(x) else length(x)
+  p <- if (is.matrix(x)) ncol(x) else 1
   device_or(otherwise = base::svd(unclassed(x), nu, nv, ...), {
     is_size <- \(count) is_plain_number(count) && is_count(count + 1)
     decline_unless(is_matrix_or_vector(x), is_size(nu), is_size(nv), ...length() == 0)

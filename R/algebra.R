@@ -23,12 +23,14 @@
 #' own, though for a large matrix they take as long as they do in R.
 #'
 #' Before R 4.3, `%*%` does not dispatch, so anygpu exports its own, which passes plain matrices to
-#' R's. A package that must run there imports it.
+#' R's. A package that must run there imports it. Beside an object of the Matrix package, use
+#' [as_host()].
 #'
 #' @section Precision:
 #' Backward errors are within a small multiple of LAPACK's. Sums run in another order, so the last
 #' bits differ from R's, but they are the same on every run. Singles are true singles, never TF32.
-#' A system in singles whose condition number is over 1.7e7 is solved on the host, in doubles.
+#' The host takes over, in doubles, from a system in singles whose condition number is over 1.7e7,
+#' and from a `qr()` in singles that leaves less than 1e-4 of some column.
 #'
 #' @section Which kernel multiplies:
 #' [gpu_sitrep()] says. NVIDIA cards of compute capability 8.0 and 9.0, such as the A100 and H100,
@@ -37,8 +39,10 @@
 #' against that kernel, which takes some seconds, and the program cache remembers the faster.
 #'
 #' @section Memory:
-#' Workspace counts against `anygpu.memory_limit`. For a large matrix it is about as much as the
-#' operands again, or less. An operand of another type than the result is first converted.
+#' Workspace counts against `anygpu.memory_limit`. For a large matrix, products, `chol()`, `solve()`
+#' and `qr()` take no more than the operands again, and `eigen()` and `svd()` up to a quarter more.
+#' A complex cross product, and an `svd()` that is asked for few of its vectors, take up to three
+#' times as much. An operand of another type than the result is first converted.
 #'
 #' @examples
 #' x <- as_gpu(matrix(rnorm(2000), 200))

@@ -37,7 +37,7 @@ algebra_methods <- list(
   qr.R = qr_method("qr.R", qr_r),
   qr.resid = qr_method("qr.resid", qr_resid),
   qr.solve = qr_method("qr.solve", qr_solve),
-  solve = solve.gpu_array,
+  solve = solve_method,
   svd = svd_method,
   tcrossprod = tcrossprod_method
 )
@@ -57,16 +57,17 @@ either_argument <- c(
 )
 one_or_either <- c(either_argument, list(c("gpu_array", "missing"), c("gpu_array", "NULL")))
 
-# A function of `...` has one method, which looks at the arguments itself. No other may have one for
-# "ANY": a package that makes the same generic, as Matrix does, would replace it on loading.
+# A function of `...` has one method, which looks at the arguments itself. Such a method for
+# "ANY" is replaced when a package that makes the same generic is loaded, as Matrix makes many.
 generic_signatures <- list(
-  # R's own generic takes ncol() of a plain vector too soon.
-  backsolve = c(either_argument, list(c("numeric", "ANY"))),
+  # The default of R's own generic takes ncol() of a plain vector too soon.
+  backsolve = list(c("ANY", "ANY")),
   crossprod = one_or_either,
   forwardsolve = either_argument,
-  norm = list(c("gpu_array", "ANY"), c("gpu_array", "missing")),
-  qr.solve = list(c("matrix", "gpu_array"), "gpu_array", "qr"),
-  solve = list(c("matrix", "gpu_array")),
+  norm = list(c("gpu_array", "character"), c("ANY", "missing")),
+  # Dispatch on `b` would fail where a caller passes on a missing one.
+  qr.solve = list("matrix", "gpu_array", "qr"),
+  solve = "matrix",
   tcrossprod = one_or_either,
   order = "ANY",
   outer = list(c("gpu_array", "ANY"), c("ANY", "gpu_array"), c("gpu_array", "gpu_array")),
@@ -182,6 +183,10 @@ setOldClass("qr")
 evaluating_first <- function(generic, count) {
   arguments <- lapply(names(formals(generic))[seq_len(count)], as.name)
   steps <- lapply(arguments, \(x) bquote(if (!missing(.(x))) .(x)))
+  if (generic@generic == "solve") {
+    # Once Matrix is loaded it dispatches on `b` too, and would fail on one passed on as missing.
+    steps <- c(steps, bquote(if (missing(b)) return(.(generic)(a, ...))))
+  }
   plain <- as.function(
     c(formals(generic), as.call(c(quote(`{`), steps, body(generic)))),
     environment(generic)

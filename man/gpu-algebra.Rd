@@ -31,13 +31,15 @@ the device finds singular or nearly so, not positive definite, or not finite. So
 own, though for a large matrix they take as long as they do in R.
 
 Before R 4.3, \code{\%*\%} does not dispatch, so anygpu exports its own, which passes plain matrices to
-R's. A package that must run there imports it.
+R's. A package that must run there imports it. Beside an object of the Matrix package, use
+\code{\link[=as_host]{as_host()}}.
 }
 \section{Precision}{
 
 Backward errors are within a small multiple of LAPACK's. Sums run in another order, so the last
 bits differ from R's, but they are the same on every run. Singles are true singles, never TF32.
-A system in singles whose condition number is over 1.7e7 is solved on the host, in doubles.
+The host takes over, in doubles, from a system in singles whose condition number is over 1.7e7,
+and from a \code{qr()} in singles that leaves less than 1e-4 of some column.
 }
 
 \section{Which kernel multiplies}{
@@ -50,8 +52,10 @@ against that kernel, which takes some seconds, and the program cache remembers t
 
 \section{Memory}{
 
-Workspace counts against \code{anygpu.memory_limit}. For a large matrix it is about as much as the
-operands again, or less. An operand of another type than the result is first converted.
+Workspace counts against \code{anygpu.memory_limit}. For a large matrix, products, \code{chol()}, \code{solve()}
+and \code{qr()} take no more than the operands again, and \code{eigen()} and \code{svd()} up to a quarter more.
+A complex cross product, and an \code{svd()} that is asked for few of its vectors, take up to three
+times as much. An operand of another type than the result is first converted.
 }
 
 \examples{
@@ -59,16 +63,7 @@ x <- as_gpu(matrix(rnorm(2000), 200))
 y <- rnorm(200)
 drop(solve(crossprod(x), t(x) \%*\% y))
 }
-\alias{backsolve,gpu_array,gpu_array-method}
-\alias{backsolve,gpu_array,matrix-method}
-\alias{backsolve,gpu_array,numeric-method}
-\alias{backsolve,gpu_array,logical-method}
-\alias{backsolve,gpu_array,complex-method}
-\alias{backsolve,matrix,gpu_array-method}
-\alias{backsolve,numeric,gpu_array-method}
-\alias{backsolve,logical,gpu_array-method}
-\alias{backsolve,complex,gpu_array-method}
-\alias{backsolve,numeric,ANY-method}
+\alias{backsolve,ANY,ANY-method}
 \alias{chol2inv,gpu_array-method}
 \alias{crossprod,gpu_array,gpu_array-method}
 \alias{crossprod,gpu_array,matrix-method}
@@ -91,8 +86,8 @@ drop(solve(crossprod(x), t(x) \%*\% y))
 \alias{forwardsolve,numeric,gpu_array-method}
 \alias{forwardsolve,logical,gpu_array-method}
 \alias{forwardsolve,complex,gpu_array-method}
-\alias{norm,gpu_array,ANY-method}
-\alias{norm,gpu_array,missing-method}
+\alias{norm,gpu_array,character-method}
+\alias{norm,ANY,missing-method}
 \alias{qr.coef,qr-method}
 \alias{qr.fitted,qr-method}
 \alias{qr.Q,qr-method}
@@ -100,10 +95,10 @@ drop(solve(crossprod(x), t(x) \%*\% y))
 \alias{qr.qy,qr-method}
 \alias{qr.R,qr-method}
 \alias{qr.resid,qr-method}
-\alias{qr.solve,matrix,gpu_array-method}
+\alias{qr.solve,matrix-method}
 \alias{qr.solve,gpu_array-method}
 \alias{qr.solve,qr-method}
-\alias{solve,matrix,gpu_array-method}
+\alias{solve,matrix-method}
 \alias{svd,gpu_array-method}
 \alias{tcrossprod,gpu_array,gpu_array-method}
 \alias{tcrossprod,gpu_array,matrix-method}

@@ -17,9 +17,9 @@ device. Without \code{b}, \code{gpu_batch_solve()} gives the inverses. Complex o
 number is smaller. That is an error which names the layer.}
 }
 \value{
-An array of three dimensions, with the names that each layer's result would have, and
-those of the layers. It is a device array if \code{a} or \code{b} is one. Plain arrays are worked on by
-the selected device, and give a plain array.
+An array of three dimensions, with the row and column names that each layer's result
+would have, and those of the layers. It stays on the device if \code{a} or \code{b} is there. Plain
+arrays are worked on by the selected device, and give a plain array.
 }
 \description{
 Each takes arrays whose third dimension counts matrices, and does for each layer \code{i} what

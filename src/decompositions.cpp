@@ -79,7 +79,7 @@ SEXP cholesky_array(SEXP x) {
 
 SEXP invert_cholesky(SEXP factor) {
   Matrices operands({factor});
-  return operands.result(keeping_na(inverse_from_cholesky(square(flat(operands[0])))));
+  return operands.result(inverse_from_cholesky(square(flat(operands[0]))));
 }
 
 SEXP solve_triangle(SEXP triangle, SEXP b, SEXP is_upper, SEXP is_transposed) {

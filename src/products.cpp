@@ -41,6 +41,7 @@ void orient_vectors(Factor& x, Factor& y) {
   } else if (is_plain && !y.is_matrix && (x.is_matrix ? x.columns : x.rows) == 1) {
     y.make_row();
   }
+  if (y.is_turned && x.is_matrix && !y.is_matrix && x.rows == 1) throw Declined();
   if (x.width() != y.height() || (is_plain && !x.is_matrix && !y.is_matrix && x.rows > 1))
     throw Declined();
 }

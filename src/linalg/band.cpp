@@ -94,8 +94,7 @@ std::vector<double> band_values(const Band& band, const Matrix& like) {
   const int exponent = most > 0 ? std::ilogb(most) + 1 : 0;
   std::vector<double> pairs;
   const auto add = [&](double diagonal, double before) {
-    const double scaled = std::ldexp(before, -exponent);
-    pairs.insert(pairs.end(), {std::ldexp(diagonal, -exponent), scaled * scaled});
+    pairs.insert(pairs.end(), {std::ldexp(diagonal, -exponent), std::ldexp(before, -exponent)});
   };
   for (size_t i = 0; i < n; ++i) {
     add(band.is_symmetric ? band.diagonal[i] : 0, i > 0 ? band.beside[i - 1] : 0);

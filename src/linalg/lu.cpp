@@ -128,6 +128,7 @@ bool inverse_is_within(const Elimination& lu, std::vector<double> x, double limi
   // Those of random vectors are about as large as the norm, or larger. The chance that both are
   // under a thousandth of it is near one in a million.
   if (sum_of_sizes(x) * 1000 <= limit) return true;
+  if (!std::isfinite(sum_of_sizes(x))) return false;
 
   // Hager's method climbs to the column of the inverse that has the largest sum.
   x.resize(n);
@@ -137,6 +138,7 @@ bool inverse_is_within(const Elimination& lu, std::vector<double> x, double limi
     Matrix probe = like.with_values(x, n);
     lu.solve_transposed(probe);
     x = values_of(probe);
+    if (!std::isfinite(sum_of_sizes(x))) return false;
     const auto steepest = std::max_element(
         x.begin(), x.end(), [](double a, double b) { return std::fabs(a) < std::fabs(b); });
     std::fill(x.begin(), x.end(), 0);

@@ -120,7 +120,14 @@ class Householder {
 }  // namespace
 
 Decomposition decompose_qr(const Matrix& a, double tolerance) {
-  return Householder(a, tolerance).finish();
+  // Rounding leaves up to this much of an aliased column. In singles that is more than R's default
+  // tolerance, so R must judge any column that is no larger.
+  const double noise = a.is_single() && tolerance > 0 ? 1024 * a.epsilon() : 0;
+  Decomposition found = Householder(a, std::max(tolerance, noise)).finish();
+  const bool has_aliases =
+      found.rank < found.q.count() || !std::is_sorted(found.order.begin(), found.order.end());
+  if (tolerance < noise && has_aliases) throw Declined();
+  return found;
 }
 
 }  // namespace anygpu

@@ -12,7 +12,7 @@ struct Decomposition {
   size_t rank;
 };
 
-// Throws Declined unless all values are finite.
+// Throws Declined unless all values are finite, or if singles can't tell the rank.
 Decomposition decompose_qr(const Matrix& a, double tolerance);
 
 }  // namespace anygpu

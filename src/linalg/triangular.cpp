@@ -76,7 +76,13 @@ Matrix cholesky(const Matrix& a) {
   Routine routine = routine_for(a);
   factor_rows(routine, factor);
   fill(factor, 0, Part::under_diagonal);
-  checked_diagonal(factor, true);
+  // Rounding decides whether a pivot this small is positive, so R's own must.
+  const double least = 8 * std::sqrt(a.rows) * a.epsilon();
+  const std::vector<double> roots = checked_diagonal(factor, true);
+  const std::vector<double> whole = values_of(a.diagonal());
+  for (size_t j = 0; j < a.rows; ++j) {
+    if (roots[j] * roots[j] <= least * whole[j]) throw Declined();
+  }
   return factor;
 }
 

@@ -20,7 +20,8 @@ void solve_triangular(const Triangle& triangle, const Matrix& b);
 // Of a lower triangle, with zeros above it.
 Matrix inverse_of_lower(const Triangle& triangle);
 
-// The upper factor, from the upper triangle. Throws Declined unless it is positive definite.
+// The upper factor, from the upper triangle. Throws Declined unless it is clearly positive
+// definite.
 Matrix cholesky(const Matrix& a);
 // The inverse of the matrix that has this upper factor.
 Matrix inverse_from_cholesky(const Matrix& factor);

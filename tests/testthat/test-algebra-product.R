@@ -83,7 +83,8 @@ test_that("vectors, names, types and errors follow R", {
   expect_like_r(
     inputs,
     a %*% diag(4), diag(3) %*% a, 2 %*% row, s %*% 1:3, t(z) %*% z, t(i) %*% i, (s + 1) %*% s * 2,
-    s %*% NULL, s %*% "a", sqrt(s) %*% s, t(none) %*% none,
+    tcrossprod(matrix(2) * one, w), s %*% NULL,
+    s %*% "a", sqrt(s) %*% s, t(none) %*% none,
     mixes_missing = TRUE
   )
 })
@@ -125,24 +126,28 @@ test_that("singles are true singles", {
   expect_identical(.Call(C_locate_array, a %*% diag(40)), .Call(C_locate_array, a))
 })
 
-test_that("plain matrices and Matrix's keep their answers", {
+test_that("plain matrices and Matrix's keep their answers, whichever is loaded first", {
+  skip_on_cran()
   skip_if_not_installed("Matrix")
-  got <- in_new_process(function() {
-    library(Matrix)
-    m <- Matrix(c(2, 1, 1, 3), 2)
-    steps <- quote(list(
-      m %*% m, crossprod(m, 1:2), solve(m, 1:2), solve(diag(2), m), norm(m), qr.R(qr(diag(2))),
-      chol2inv(chol(m)), svd(m), norm(diag(2)), backsolve(diag(2), 1:2), tcrossprod(1:2)
-    ))
-    eval(steps) # Matrix keeps its factors in `m`.
-    after <- eval(steps)
-    detach("package:anygpu")
-    before <- eval(steps)
-    library(anygpu)
+  skip_if_not_installed("callr")
+  answers <- function(packages) {
+    for (package in packages) library(package, character.only = TRUE)
+    m <- Matrix::Matrix(c(2, 1, 1, 3), 2)
+    sparse <- as(m, "CsparseMatrix")
+    plain <- diag(2:3)
+    said <- capture.output(type = "message", values <- lapply(as.matrix, X = list(
+      m %*% m, m %*% plain, crossprod(m, 1:2), crossprod(plain, sparse), tcrossprod(1:2), norm(m),
+      norm(sparse), norm(plain), solve(m, 1:2), solve(plain, m), solve(plain, sparse), solve(plain),
+      solve(plain, Matrix::Diagonal(2)), qr.R(qr(plain)), qr.coef(qr(sparse), 1:2), svd(m)$d,
+      chol2inv(chol(m)), backsolve(plain, 1:2), backsolve(TRUE, 3), eigen(m)$values,
+      do.call("%*%", list(y = plain + 1:4, x = 1:2))
+    )))
     # Matrix has made the same generics, but ours still apply.
-    x <- as_gpu(diag(2), "float")
-    stays <- is_gpu(crossprod(x)) && is_gpu(qr.Q(qr(x))) && is_gpu(solve(diag(2), x))
-    list(identical(before, after), identical(before, eval(steps)), stays == is_gpu(x))
-  })
-  expect_identical(got, list(value = list(TRUE, TRUE, TRUE), printed = character()))
+    x <- anygpu::as_gpu(plain, "float")
+    stays <- !"anygpu" %in% packages || anygpu::is_gpu(qr.Q(qr(crossprod(x)))) == anygpu::is_gpu(x)
+    list(values, said, stays)
+  }
+  want <- callr::r(answers, list("Matrix"))
+  expect_identical(callr::r(answers, list(c("Matrix", "anygpu"))), want)
+  expect_identical(callr::r(answers, list(c("anygpu", "Matrix"))), want)
 })

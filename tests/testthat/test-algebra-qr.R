@@ -42,6 +42,12 @@ test_that("the rank and the aliased columns are R's", {
   expect_orthonormal(as_host(qr.Q(qr(as_gpu(matrix(1, 60, 50)), tol = 0))), "double")
 })
 
+test_that("singles have R's rank too", {
+  skip_without_device()
+  x <- cbind(1, rep(0:1, 50), rep(1:0, 50))
+  expect_equal(as_host(qr.coef(qr(as_gpu(x, "float")), sin(1:100))), qr.coef(qr(x), sin(1:100)))
+})
+
 test_that("the functions of a decomposition follow R", {
   skip_without_doubles()
   withr::local_seed(3)

@@ -95,8 +95,22 @@ test_that("shapes, names, types and errors follow R", {
   )
 })
 
-test_that("the generic leaves backsolve() of plain numbers as it was", {
+test_that("the generics leave plain arguments as they were", {
   expect_identical(backsolve(2, 3), base::backsolve(2, 3))
+  passing_on <- \(f, a, b) f(a, b)
+  for (f in mget(c("solve", "qr.solve"), as.environment("package:anygpu"))) {
+    expect_equal(passing_on(f, diag(2, 2)), diag(0.5, 2))
+  }
+})
+
+test_that("what rounding or overflow would hide is left to R", {
+  skip_without_doubles()
+  steep <- diag(130) + 1000 * (col(diag(130)) - row(diag(130)) == 1)
+  expect_near_r(
+    list(steep = steep, flat = matrix(c(5, -3, 3, -3, 9, 3, 3, 3, 5), 3)),
+    solve(steep, rep(1, 130)), chol(flat), chol2inv(replace(flat, 4, NA))
+  )
+  expect_equal(norm(as_gpu(matrix(2^127, 2, 2), "float")), 2^128)
 })
 
 test_that("NA survives a solution in singles", {

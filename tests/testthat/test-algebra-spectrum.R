@@ -83,6 +83,7 @@ test_that("shapes, types and errors follow R", {
   expect_near_r(
     inputs,
     eigen(x), eigen(s[0, 0]), eigen(s, FALSE)$values, svd(x[0, ]), svd(x + 1i)$d, svd(x, 9)$d,
+    dim(svd(`dim<-`(x, c(7, 2, 2)))$u), log(svd(i * c(1, 0, 0, 1e-200), 0, 0)$d),
     may_read = TRUE
   )
 })

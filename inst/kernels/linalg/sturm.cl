@@ -1,5 +1,5 @@
 // The eigenvalues of a symmetric tridiagonal matrix, each by bisection on Sturm's count. A column
-// of `band` is a value of the diagonal and the square of the one before it in its row.
+// of `band` is a value of the diagonal and the one before it in its row.
 #include "bisection.cl"
 
 // How many eigenvalues of `sign` times the matrix are at most `x`.
@@ -7,7 +7,7 @@ INLINE int count_up_to(CONST_MATRIX(band), real sign, real x) {
   int count = 0;
   real pivot = 1;
   for (int i = 0; i < COLUMNS(band); ++i) {
-    pivot = sign * AT(band, 0, i) - x - AT(band, 1, i) / pivot;
+    pivot = sign * AT(band, 0, i) - x - AT(band, 1, i) * (AT(band, 1, i) / pivot);
     if (fabs(pivot) < REAL_MIN) pivot = -REAL_MIN;
     count += pivot < 0;
   }
