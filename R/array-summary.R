@@ -43,9 +43,11 @@ var_method <- function(x, y = NULL, na.rm = FALSE, use) { # nolint: object_name_
   if (!is.null(result)) {
     return(result)
   }
-  x <- for_r(x)
-  y <- for_r(y)
-  renew_class(if (missing(use)) stats::var(x, y, na.rm) else stats::var(x, y, na.rm, use))
+  if (missing(use)) use <- if (na.rm) "na.or.complete" else "everything"
+  device_or(
+    relation(x, y, chosen(use, uses), "pearson", scales = FALSE),
+    stats::var(x, for_r(y), na.rm, use)
+  )
 }
 
 sd_method <- function(x, na.rm = FALSE) { # nolint: object_name_linter.

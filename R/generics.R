@@ -42,7 +42,15 @@ algebra_methods <- list(
   tcrossprod = tcrossprod_method
 )
 
-generic_methods <- c(array_methods, algebra_methods)
+analysis_methods <- list(
+  cor = relation_method("cor"),
+  cov = relation_method("cov"),
+  dist = dist_method,
+  hclust = hclust_method,
+  kmeans = kmeans_method
+)
+
+generic_methods <- c(array_methods, algebra_methods, analysis_methods)
 
 # These are methods of R's own from then on.
 dispatched_since_4_4 <- c("crossprod", "tcrossprod")
@@ -55,6 +63,7 @@ either_argument <- c(
   lapply(plain_classes, \(class) c("gpu_array", class)),
   lapply(plain_classes, \(class) c(class, "gpu_array"))
 )
+first_or_second <- c(list(c("gpu_array", "ANY")), lapply(plain_classes, c, "gpu_array"))
 one_or_either <- c(either_argument, list(c("gpu_array", "missing"), c("gpu_array", "NULL")))
 
 # A function of `...` has one method, which looks at the arguments itself. Such a method for
@@ -62,8 +71,11 @@ one_or_either <- c(either_argument, list(c("gpu_array", "missing"), c("gpu_array
 generic_signatures <- list(
   # The default of R's own generic takes ncol() of a plain vector too soon.
   backsolve = list(c("ANY", "ANY")),
+  cor = first_or_second,
+  cov = first_or_second,
   crossprod = one_or_either,
   forwardsolve = either_argument,
+  hclust = "dist",
   norm = list(c("gpu_array", "character"), c("ANY", "missing")),
   # Dispatch on `b` would fail where a caller passes on a missing one.
   qr.solve = list("matrix", "gpu_array", "qr"),
@@ -87,7 +99,7 @@ method_aliases <- function(methods) {
 }
 
 method_exports <- function() {
-  all <- names(c(array_methods, algebra_methods))
+  all <- union(names(generic_methods), dispatched_since_4_4)
   condition <- ifelse(all %in% dispatched_since_4_4, 'if (getRversion() < "4.4") ', "")
   paste0(condition, "exportMethods(", all, ")")
 }
@@ -101,13 +113,13 @@ method_exports <- function() {
 #'
 #' * Every operator, and every function of the [Math], [Summary] and [Complex] groups; `ifelse()`,
 #'   `pmin()`, `pmax()`, `xor()`, `is.na()`, `is.nan()`, `is.finite()`, `is.infinite()`, `anyNA()`.
-#' * `mean()`, `var()` of a vector, `sd()`, `median()`, `quantile()`, `which()`, `which.min()`,
+#' * `mean()`, `var()`, `sd()`, `median()`, `quantile()`, `which()`, `which.min()`,
 #'   `which.max()`, `rowSums()`, `colSums()`, `rowMeans()`, `colMeans()`, `rowsum()`, `tabulate()`.
 #' * `[`, `[[` and `[<-`, with subscripts of any kind, which may be device arrays themselves.
 #' * `t()`, `aperm()`, `dim<-`, `c()`, `cbind()`, `rbind()`, `rep()`, `rev()`, `head()`, `tail()`,
 #'   `diff()`, `diag()`, `outer()`, `sweep()`, `scale()`, `sort()`, `order()` of one key, `rank()`.
 #'
-#' Products, solvers and decompositions have [a page of their own][gpu-algebra].
+#' [Linear algebra][gpu-algebra] and [statistics][gpu-statistics] have pages of their own.
 #'
 #' Complex arrays have arithmetic, sums, products, means and indexing on the device, and each `Math`
 #' function that R defines for them, with R's choice of side on a branch cut.
@@ -176,6 +188,7 @@ method_exports <- function() {
 NULL
 
 setOldClass("gpu_array")
+setOldClass("dist")
 setOldClass("qr")
 
 # Dispatch takes the class from any error in an argument that it evaluates, so that a handler such

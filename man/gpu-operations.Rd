@@ -13,14 +13,14 @@ there. \code{\link[=gpu_profile]{gpu_profile()}} shows each such read and the ca
 \itemize{
 \item Every operator, and every function of the \link{Math}, \link{Summary} and \link{Complex} groups; \code{ifelse()},
 \code{pmin()}, \code{pmax()}, \code{xor()}, \code{is.na()}, \code{is.nan()}, \code{is.finite()}, \code{is.infinite()}, \code{anyNA()}.
-\item \code{mean()}, \code{var()} of a vector, \code{sd()}, \code{median()}, \code{quantile()}, \code{which()}, \code{which.min()},
+\item \code{mean()}, \code{var()}, \code{sd()}, \code{median()}, \code{quantile()}, \code{which()}, \code{which.min()},
 \code{which.max()}, \code{rowSums()}, \code{colSums()}, \code{rowMeans()}, \code{colMeans()}, \code{rowsum()}, \code{tabulate()}.
 \item \code{[}, \code{[[} and \verb{[<-}, with subscripts of any kind, which may be device arrays themselves.
 \item \code{t()}, \code{aperm()}, \verb{dim<-}, \code{c()}, \code{cbind()}, \code{rbind()}, \code{rep()}, \code{rev()}, \code{head()}, \code{tail()},
 \code{diff()}, \code{diag()}, \code{outer()}, \code{sweep()}, \code{scale()}, \code{sort()}, \code{order()} of one key, \code{rank()}.
 }
 
-Products, solvers and decompositions have \link[=gpu-algebra]{a page of their own}.
+\link[=gpu-algebra]{Linear algebra} and \link[=gpu-statistics]{statistics} have pages of their own.
 
 Complex arrays have arithmetic, sums, products, means and indexing on the device, and each \code{Math}
 function that R defines for them, with R's choice of side on a branch cut.

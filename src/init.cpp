@@ -13,6 +13,7 @@
 #include "products.h"
 #include "reports.h"
 #include "session.h"
+#include "statistics.h"
 #include "summaries.h"
 #include "system/library.h"
 
@@ -97,6 +98,10 @@ const R_CallMethodDef routines[] = {ROUTINE(allow_interrupt),
                                     ROUTINE(reflect_array),
                                     ROUTINE(eigen_array),
                                     ROUTINE(svd_array),
+                                    ROUTINE(measure_rows),
+                                    ROUTINE(find_nearest_rows),
+                                    ROUTINE(cluster_distances),
+                                    ROUTINE(relate_columns),
                                     {nullptr, nullptr, 0}};
 
 const R_ExternalMethodDef externals[] = {{"call_kernel", ROUTINE(call_kernel).fun, 1},

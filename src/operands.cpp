@@ -69,8 +69,8 @@ bool seems_in_order(SEXP x) {
 }
 
 bool cpu_beats_r(std::string_view job, const std::vector<SEXP>& values) {
-  // R has only a loop for it.
-  if (job == "batch") return true;
+  // R has only a plain loop for these.
+  if (one_of(job, "batch distances")) return true;
   R_xlen_t length = 0;
   for (SEXP value : values) {
     length = std::max(length, XLENGTH(value));

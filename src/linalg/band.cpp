@@ -102,7 +102,7 @@ std::vector<double> band_values(const Band& band, const Matrix& like) {
     if (!band.is_symmetric) add(0, band.diagonal[i]);
   }
   const Matrix found = like.another(n, 1);
-  Routine sturm(like, "sturm.cl", 32);
+  Routine sturm(like, "linalg/sturm.cl", 32);
   sturm.launch("bisect_values", sturm.groups_for(n), pairs.size() * 128, found,
                like.with_values(pairs, 2));
   std::vector<double> values = values_of(found);

@@ -24,7 +24,8 @@ Solutions solve_layers(const Matrix& a, const Matrix& b, double tolerance) {
   const bool is_near = cells <= near_room;
   Solutions solved = {a.another(n, b.columns == 0 ? n : b.columns, a.layers), {}};
   const Matrix conditions = a.another(a.layers, 1);
-  Routine batch(a, "batch.cl", usual_group_size, {{"ROOM", concat(is_near ? near_room : 0)}});
+  Routine batch(a, "linalg/batch.cl", usual_group_size,
+                {{"ROOM", concat(is_near ? near_room : 0)}});
   const size_t height = std::min(batch.group(), power_of_two_below(2 * n - 1));
   const size_t team = std::max(height, batch.group() / power_of_two_below(near_room / cells));
   // So many at a time that the workspace is smaller than the operands.

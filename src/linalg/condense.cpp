@@ -31,7 +31,7 @@ struct Pending {
 class Condenser {
  public:
   explicit Condenser(const Matrix& a)
-      : routine_(a, "reflectors.cl"),
+      : routine_(a, "linalg/reflectors.cl"),
         whole_{a, a.another(a.rows, 2 * block_size), a.another(a.columns, 2 * block_size), 0},
         overlaps_(a.another(2 * block_size, 1)) {}
 

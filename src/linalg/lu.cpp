@@ -22,7 +22,7 @@ constexpr size_t one_group_rows = 512;
 class Elimination {
  public:
   explicit Elimination(const Matrix& a, const std::vector<Matrix>& sides = {})
-      : routine_(a, "lu.cl", 128),
+      : routine_(a, "linalg/lu.cl", 128),
         most_groups_(size_t{2} * std::max(a.device().compute_units, 1U)),
         pivots_(a.context(), {Scalar::i32}, routine_.panel()),
         offers_(a.context(), {Scalar::i32}, 2 * most_groups_),

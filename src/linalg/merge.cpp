@@ -186,7 +186,7 @@ class Merger {
   std::vector<double> finish(double size, bool is_singular) {
     const size_t count = kept_.size();
     // A CPU gains nothing by sharing a sum.
-    Routine secular(like_, "secular.cl", like_.device().type == "cpu" ? 1 : 64);
+    Routine secular(like_, "linalg/secular.cl", like_.device().type == "cpu" ? 1 : 64);
     std::vector<double> terms(5 * count);
     double reach = 0;
     for (size_t i = 0; i < count; ++i) {

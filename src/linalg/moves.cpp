@@ -14,7 +14,7 @@ constexpr size_t columns_each = 4;
 template <class... Arguments>
 void move(const char* kernel, const Matrix& to, bool is_in_line, const Arguments&... arguments) {
   if (to.size() == 0) return;
-  Routine moves(to, "moves.cl");
+  Routine moves(to, "linalg/moves.cl");
   const bool runs_down = (is_in_line && to.down == 1) || to.columns == 1;
   const size_t height = std::min(
       {moves.group(), runs_down ? moves.group() : 16, power_of_two_below(2 * to.rows - 1)});

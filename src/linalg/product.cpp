@@ -76,7 +76,7 @@ bool may_have_lost_na(const Matrix& whole) {
 
 void restore_na(const Matrix& c, const Matrix& a, const Matrix& b) {
   if (!may_have_lost_na(c)) return;
-  Routine thin(c, "thin.cl");
+  Routine thin(c, "linalg/thin.cl");
   const size_t work = divide_up(a.columns + std::max(c.rows, c.columns), thin.group()) * 64;
   thin.launch("spread_na", c.rows * c.layers, work, c, a);
   thin.launch("spread_na", c.columns * c.layers, work, c.t(), b.t());

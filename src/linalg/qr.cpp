@@ -18,7 +18,7 @@ constexpr size_t one_group_rows = 384;
 class Householder {
  public:
   Householder(const Matrix& a, double tolerance)
-      : routine_(a, "qr.cl"),
+      : routine_(a, "linalg/qr.cl"),
         most_groups_(size_t{4} * std::max(a.device().compute_units, 1U)),
         facts_(a.another(2, a.columns)),
         state_(a.context(), a.array.layout(), 2 * (most_groups_ + 1) * routine_.panel()),

@@ -17,7 +17,7 @@ constexpr size_t block_size = 256;
 void reflect_block(const Reflectors& block, const Matrix& c, bool is_transposed) {
   const size_t count = block.count();
   const Matrix u = c.another(c.rows, count);
-  Routine routine(c, "reflectors.cl");
+  Routine routine(c, "linalg/reflectors.cl");
   routine.launch("unpack_reflectors", routine.groups_for(u.rows) * count, 64, u, block.stored,
                  block.heads);
   const Triangle overlaps = {c.another(count, count), true, true};
@@ -33,7 +33,8 @@ void reflect_block(const Reflectors& block, const Matrix& c, bool is_transposed)
 void reflect(const Reflectors& reflectors, const Matrix& c, bool is_transposed) {
   if (c.size() == 0) return;
   // A block is much smaller than `c`, or U' U would be most of the work, and U of the workspace.
-  const size_t size = std::clamp(power_of_two_below(std::min(c.rows / 8, c.columns)), Routine::widest_panel, block_size);
+  const size_t size = std::clamp(power_of_two_below(std::min(c.rows / 8, c.columns)),
+                                 Routine::widest_panel, block_size);
   const size_t blocks = divide_up(reflectors.count(), size);
   for (size_t turn = 0; turn < blocks; ++turn) {
     const size_t first = (is_transposed ? turn : blocks - 1 - turn) * size;

@@ -23,7 +23,6 @@ void KernelArguments::add(double number) {
 
 Routine::Routine(const Matrix& like, const char* file, size_t most_group, Defines defines)
     : is_single_(like.is_single()),
-      algorithm_(like.context(), std::string("linalg/") + file, most_group,
-                 with_basics(std::move(defines), like)) {}
+      algorithm_(like.context(), file, most_group, with_basics(std::move(defines), like)) {}
 
 }  // namespace anygpu

@@ -1,4 +1,4 @@
-// One file of inst/kernels/linalg, built for the device and precision of a matrix.
+// One file of inst/kernels that works on matrices, built for the device and precision of a matrix.
 #pragma once
 
 #include <algorithm>
@@ -27,7 +27,7 @@ class KernelArguments {
   const std::vector<LaunchArgument>& list() const { return list_; }
 
  private:
-  static constexpr size_t most = 16;
+  static constexpr size_t most = 20;
   using View = std::array<int64_t, 8>;
 
   template <class Value>

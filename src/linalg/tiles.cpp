@@ -98,7 +98,7 @@ void in_parts(const Product& product, size_t parts, Run run) {
   const Matrix sums = {c.array, c.first, c.rows, 1, c.down, 0, c.across, c.columns};
   const Matrix terms = {shares.array, 0, c.rows, parts, 1, shares.behind, shares.across};
   const Product total = {sums, terms, terms, product.into};
-  Routine thin(c, "thin.cl");
+  Routine thin(c, "linalg/thin.cl");
   launch_thin(thin, total, parts * c.columns, ways_for(total, thin.group()), false);
 }
 
@@ -201,7 +201,7 @@ bool is_thin(const Product& product) {
 }
 
 void multiply_thin(const Product& product) {
-  Routine thin(product.c, "thin.cl");
+  Routine thin(product.c, "linalg/thin.cl");
   const size_t ways = ways_for(product, thin.group());
   const size_t wanted = busy_items(product.c.device()) / (product.c.size() * ways);
   in_parts(product, parts_for(product, wanted, 64 * ways),
@@ -212,7 +212,7 @@ void multiply_tiled(const Product& product, bool on_tensor_cores, bool is_trial)
   const Plan plan = choose_plan(product, on_tensor_cores, is_trial);
   const Shape& shape = plan.shape;
   const size_t wanted_group = group_of(shape, on_tensor_cores);
-  Routine routine(product.c, on_tensor_cores ? "tensor.cl" : "tiled.cl", wanted_group,
+  Routine routine(product.c, on_tensor_cores ? "linalg/tensor.cl" : "linalg/tiled.cl", wanted_group,
                   defines_for(shape, product, on_tensor_cores));
   size_t rows = shape.rows;
   size_t columns = shape.columns;

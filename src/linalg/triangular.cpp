@@ -10,7 +10,7 @@
 namespace anygpu {
 namespace {
 
-Routine routine_for(const Matrix& like) { return {like, "triangular.cl"}; }
+Routine routine_for(const Matrix& like) { return {like, "linalg/triangular.cl"}; }
 
 // Of `b`, only `full_columns` and then a lower triangle are not 0.
 void substitute(Routine& routine, const Triangle& triangle, const Matrix& whole_b,

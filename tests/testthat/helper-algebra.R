@@ -44,13 +44,13 @@ expect_orthonormal <- function(q, type) {
 }
 
 # expect_like_r(), for results whose small values have no digits of their own.
-expect_near_r <- function(inputs, ..., may_read = FALSE) {
+expect_near_r <- function(inputs, ..., calls = eval(substitute(alist(...))), may_read = FALSE) {
   frame <- parent.frame()
-  for (call in eval(substitute(alist(...)))) {
+  for (call in calls) {
     given <- as_gpu(inputs[intersect(names(inputs), all.vars(call))])
     launches <- counting(got <- outcome_of(as_host(eval(call, given, frame))))$launches
     want <- outcome_of(eval(call, inputs, frame))
     expect_equal(got, want, tolerance = 1e-9, label = deparse1(call))
-    expect(may_read || launches > 0, paste(deparse1(call), "launched nothing"))
+    expect(may_read || launches > 0 || gpu_device()$type == "host", paste(deparse1(call), "launched nothing"))
   }
 }

@@ -30,6 +30,7 @@ test_that("each route is exact at every remainder of a tile, and in each orienta
 })
 
 test_that("a forced route launches its own kernel", {
+  skip_without_device()
   skip_without_doubles()
   a <- as_gpu(whole_matrix(33, 33))
   kernels <- c(portable = "multiply_tiled", tensor = "multiply_tensor", clblast = "CLBlast")
@@ -90,6 +91,7 @@ test_that("vectors, names, types and errors follow R", {
 })
 
 test_that("a transpose is not copied, and a cross product is exactly symmetric", {
+  skip_without_device()
   skip_without_doubles()
   withr::local_seed(1)
   a <- as_gpu(random_matrix(90, 70))

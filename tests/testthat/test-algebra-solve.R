@@ -43,6 +43,7 @@ test_that("solve() has small backward errors on ill-conditioned and badly scaled
 })
 
 test_that("the test for singularity is R's", {
+  skip_without_device()
   skip_without_doubles()
   withr::local_seed(3)
   twins <- whole_matrix(40, 40) + diag(40)
@@ -122,6 +123,7 @@ test_that("NA survives a solution in singles", {
 })
 
 test_that("workspace counts against the limit, and is no more than the operands again", {
+  skip_without_device()
   skip_without_doubles()
   withr::local_seed(5)
   a <- as_gpu(crossprod(random_matrix(520)) + diag(520))

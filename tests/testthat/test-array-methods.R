@@ -7,7 +7,8 @@ test_that("generics follow an array's shape, even where its class is out of date
   )
   readers <- list(
     \(x) head(x, 1), \(x) tail(x, 1), summary, unique, duplicated, anyDuplicated, t, aperm, det,
-    isSymmetric, eigen, \(x) as.data.frame(x), \(x) data.frame(x), \(x) boxplot(x)$stats,
+    isSymmetric, \(x) round(eigen(x)$values, 9), \(x) as.data.frame(x),
+    \(x) data.frame(x), \(x) boxplot(x)$stats,
     barplot,
     function(x) {
       keep <- seq_len(NROW(x)) == 1

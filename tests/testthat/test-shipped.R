@@ -118,6 +118,16 @@ trials$decompositions <- function() {
   expect_equal(as_host(do.call(steps, given)), steps(a, aliased, band), tolerance = 1e-4)
 }
 
+trials$statistics <- function() {
+  x <- replace(whole_matrix(37, 3), 5, NA)
+  given <- as_gpu(x, precisions()[1])
+  steps <- \(x) list(hclust(dist(x, "maximum"), "single")$merge, cor(x, use = "pairwise"))
+  expect_equal(as_host(steps(given)), steps(x), tolerance = 1e-5)
+  # So many points for so few queries that they are shared out.
+  points <- as_gpu(400:1 + 0, precisions()[1])
+  expect_identical(as_host(gpu_knn(points, 2, c(0, 401))$index), rbind(400:399, 1:2))
+}
+
 test_that("each kernel of anygpu's own is launched, and is right", {
   expect_all_launched(system.file("kernels", package = "anygpu"), for (trial in trials) trial())
 })

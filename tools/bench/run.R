@@ -6,7 +6,7 @@ is_shrink <- startsWith(arguments, "--shrink=")
 shrink <- as.numeric(c(sub(".*=", "", arguments[is_shrink]), 1)[1])
 suites <- arguments[!is_shrink]
 if (length(suites) == 0) {
-  suites <- c(if (gpu_device()$type != "host") c("device", "arrays", "algebra"), "host")
+  suites <- c(if (gpu_device()$type != "host") c("device", "arrays", "algebra", "statistics"), "host")
 }
 
 source("tools/bench/measure.R")
