@@ -1,8 +1,9 @@
 # qr() and the functions that take its result. That is R's own object, whose `qr` is on the device.
+# Nothing in the package may call qr() by name, or R CMD check takes qr.Q() for its S3 method.
 
 #' @export
 qr.gpu_array <- function(x, tol = 1e-07, LAPACK = FALSE, ...) { # nolint: object_name_linter.
-  device_or(otherwise = qr(unclassed(x), tol, LAPACK, ...), {
+  device_or(otherwise = qr.default(unclassed(x), tol, LAPACK, ...), {
     decline_unless(isFALSE(LAPACK))
     householder(x, tol)
   })
@@ -124,7 +125,7 @@ qr_coef <- function(qr, y) coefficients_of(qr, y, NA)
 qr_solve <- function(a, b, tol = 1e-07) {
   if (!is.qr(a)) {
     check_operands(a, if (missing(b)) a else b)
-    a <- qr(if (is_gpu(a)) a else shaped_like(lift(a, b, TRUE), a), tol = tol)
+    a <- householder(if (is_gpu(a)) a else shaped_like(lift(a, b, TRUE), a), tol)
   }
   check_qr(a)
   sides <- dim(a$qr)

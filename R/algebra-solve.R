@@ -109,7 +109,7 @@ norm_method <- function(x, type, ...) {
     sizes <- \() abs(x + 0)
     most <- max(sizes())
     decline_unless(is.finite(most))
-    size <- switch(toupper(type[1]),
+    size <- switch(EXPR = toupper(type[1]),
       M = most,
       O = ,
       "1" = max(colSums(sizes())),

@@ -1,6 +1,6 @@
 # The choice of a product's kernel, on machines other than this one.
 
-# The kernels that multiply in a product of this side, whether it is exact, and what gpu_sitrep() says.
+# The kernels that multiply matrices of this side, whether that is exact, and what the report says.
 try_product <- function(side, depth = side, type = "double") {
   a <- matrix(seq_len(side * depth) %% 7 - 3, side)
   x <- as_gpu(a, type)
