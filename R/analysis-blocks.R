@@ -1,7 +1,5 @@
 # Work on each column of a matrix, or on each pair of columns, in blocks that fit in memory.
 
-is_single <- function(x) identical(.Call(C_locate_array, x)$type, "float")
-
 rounding_unit <- function(x) if (is_single(x)) 2^-23 else .Machine$double.eps
 
 # How many values a block's work may hold. The caps, 8 GB and 256 MB of doubles, keep it from taking
@@ -27,8 +25,10 @@ column_blocks <- function(x, per_column, per_pair = 0, count = ncol(x)) {
   width <- max(1, floor(2 * room / (per_column + sqrt(per_column^2 + 4 * per_pair * room))))
   # The host's p-values for a larger tile would hold up the progress bar.
   if (per_pair > 0) width <- min(width, 1024)
-  unname(split(seq_len(count), (seq_len(count) - 1) %/% width))
+  in_blocks(count, width)
 }
+
+in_blocks <- function(count, size) unname(split(seq_len(count), (seq_len(count) - 1) %/% size))
 
 # Those columns as real numbers with no names: on the device, unless it would leave the work to R.
 load_columns <- function(x, columns) {
@@ -46,7 +46,7 @@ by_column <- function(values, x) {
   if (!is_gpu(x)) {
     return(rep.int(as_host(values), rep.int(nrow(x), ncol(x))))
   }
-  sweep(x, 2, values, \(x, spread) spread)
+  dressed(take(lift(values, x, TRUE), walk_sides(x, dim(x), c(0, 1))), dim = dim(x))
 }
 
 # `a` and `b` each hold several matrices side by side, of `widths[1]` and `widths[2]` columns. The

@@ -91,6 +91,9 @@ best_clustering <- function(x, starts, most_turns) {
   ))
 }
 
+# A CPU that "auto" took leaves even the move to R.
+to_device_of <- function(values, like) device_or(lift(values, like, TRUE), as_gpu(values))
+
 lloyd <- function(x, centers, most_turns, tick) {
   measure <- list(match("squared", metrics) - 1, 2, TRUE)
   cluster <- 0L
@@ -99,17 +102,17 @@ lloyd <- function(x, centers, most_turns, tick) {
     nearest <- dressed(nearest_rows(x, centers, 1, measure)$index)
     if (turn > 1 && !any(nearest != cluster)) break
     cluster <- nearest
-    size <- as_host(tabulate(cluster, nrow(centers)))
+    sums <- matrix(.Call(C_sum_clusters, x, cluster, nrow(centers)), nrow(centers))
+    size <- as.integer(sums[, ncol(sums)])
     # An empty cluster's centre is NaN, which is never the nearest.
-    centers[] <- NaN
-    centers[size > 0, ] <- as_host(rowsum(x, cluster)) / size[size > 0]
+    centers <- sums[, -ncol(sums), drop = FALSE] / size
     tick(turn)
     turn <- turn + 1L
   }
   warn_of_clustering(any(size == 0), turn > most_turns, most_turns)
-  own_centers <- dressed(lift(centers, x, TRUE), dim = dim(centers))[cluster, , drop = FALSE]
-  within <- numeric(length(size))
-  within[size > 0] <- as_host(rowsum(rowSums((x - own_centers)^2), cluster))
+  own_centers <- dressed(to_device_of(centers, x), dim = dim(centers))[cluster, , drop = FALSE]
+  squares <- rowSums((x - own_centers)^2)
+  within <- .Call(C_sum_clusters, to_device_of(squares, x), cluster, length(size))[seq_along(size)]
   list(cluster = cluster, centers = centers, size = size, withinss = within, iter = turn)
 }
 

@@ -65,17 +65,12 @@ complete_rows <- function(parts, needs_all) {
   lapply(parts, \(part) part[is_complete, , drop = FALSE])
 }
 
-# A step that repeats each of `values` down one column of a matrix with these sides.
-by_column <- function(values, like, sides) {
-  take(lift(values, like, TRUE), walk_sides(like, sides, c(0, 1)))
-}
-
 # Columns are taken from their first values, so that a constant becomes exactly 0.
 centred <- function(x) {
   first <- take(x, walk_sides(x, ncol(x), nrow(x)))
   # Made anew for each use, it is never stored.
-  shifted <- \() dressed(elementwise("-", x, by_column(first, x, dim(x))), dim = dim(x))
-  dressed(elementwise("-", shifted(), by_column(colMeans(shifted()), x, dim(x))), dim = dim(x))
+  shifted <- \() x - by_column(first, x)
+  shifted() - by_column(colMeans(shifted()), x)
 }
 
 pearson <- function(parts, scales, is_pairwise) {
@@ -111,11 +106,9 @@ checked_squares <- function(sums, x, deviation) {
   replace(sums, has_na, NA)
 }
 
-is_single <- function(x) identical(.Call(C_locate_array, x)$type, "float")
-
 # Each cell over its row's and its column's divisor. One that is NA makes it NA, never NaN.
 divided <- function(products, for_rows, for_columns) {
-  divisors <- elementwise("*", for_rows, by_column(for_columns, products, dim(products)))
+  divisors <- elementwise("*", for_rows, by_column(for_columns, products))
   elementwise("ifelse", elementwise("is.na", divisors), NA, elementwise("/", products, divisors))
 }
 

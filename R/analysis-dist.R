@@ -3,7 +3,7 @@ metrics <- c("euclidean", "maximum", "manhattan", "canberra", "binary", "minkows
 
 # What the kernels need to know of a method of dist(), for these matrices.
 measure_for <- function(method, p, ...) {
-  is_finite <- all(vapply(list(...), \(x) all(is.finite(x)), NA))
+  is_finite <- all(vapply(list(...), \(x) is.null(x) || all(is.finite(x)), NA))
   # R warns of each.
   has_infinite <- \(x) any(is.infinite(x))
   decline_unless(is_finite || method != "binary" || !any(vapply(list(...), has_infinite, NA)))
@@ -17,18 +17,18 @@ measured <- function(x, y, method, p) {
 }
 
 dist_method <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
-  result <- device_or(otherwise = stats::dist(unclassed(x), method, diag, upper, p), {
+  call <- match.call()
+  on_host <- \() `attr<-`(stats::dist(unclassed(x), method, diag, upper, p), "call", call)
+  device_or(otherwise = on_host(), {
     decline_unless(is_matrix_or_vector(x), !is.complex(x))
     name <- chosen(method, metrics[1:6])
     values <- measured(x, NULL, name, p)
     attributes(values) <- list(
       Size = NROW(x), Labels = if (is.matrix(x)) rownames(x) else names(x), Diag = diag,
-      Upper = upper, method = name, p = if (name == "minkowski") p, call = NA, class = "dist"
+      Upper = upper, method = name, p = if (name == "minkowski") p, call = call, class = "dist"
     )
     values
   })
-  attr(result, "call") <- match.call()
-  result
 }
 
 #' Distances between two sets of points, and nearest neighbours
@@ -101,8 +101,6 @@ as_given <- function(values, sets, sides, labels) {
   values <- dressed(values, dim = sides, dimnames = if (any(lengths(labels) > 0)) labels)
   if (is_gpu(sets$x) || is_gpu(sets$y)) values else as_host(values)
 }
-
-in_blocks <- function(count, size) split(seq_len(count), (seq_len(count) - 1) %/% size)
 
 # dist() itself takes a block of each set at a time, so its rules are not written again.
 distances_on_host <- function(x, y, method, p) {

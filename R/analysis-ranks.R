@@ -21,8 +21,8 @@ spearman <- function(parts, scales, is_pairwise) {
     tick(j - 1)
     partner <- dressed(recycle(y[, j], length(x)), dim = dim(x))
     is_known <- !is.na(x) & !is.na(partner)
-    middles <- by_column((colSums(is_known) + 1) / 2, is_known, dim(x))
-    deviation <- \(part) column_ranks(ifelse(is_known, part, NA)) - dressed(middles)
+    middles <- by_column((colSums(is_known) + 1) / 2, is_known)
+    deviation <- \(part) column_ranks(ifelse(is_known, part, NA)) - middles
     u <- deviation(x)
     v <- deviation(partner)
     unlist(lapply(list(u * v, u^2, v^2), \(terms) as_host(colSums(terms, na.rm = TRUE))))
@@ -44,27 +44,25 @@ pairwise_correlation <- function(parts, products, x_squares, y_squares) {
 # some lags after them, round a circle.
 kendall <- function(parts, scales, is_pairwise) {
   n <- nrow(parts[[1]])
-  is_pairwise <- is_pairwise & c(has_own_rows = any(vapply(parts, anyNA, NA)), is_asked = TRUE)
+  has_own_rows <- is_pairwise && any(vapply(parts, anyNA, NA))
   doubled <- lapply(parts, \(part) rbind(part, part))
-  cells <- min(2^25, gpu_memory()[["limit"]] / 256)
-  at_once <- max(floor(cells / sum(lengths(parts))), 1)
+  at_once <- max(floor(min(2^25, room_beside(parts[[1]]) / 8) / sum(lengths(parts))), 1)
   # Each pair is at two lags, which add up to n.
-  lower <- seq_len((n - 1) %/% 2)
-  slices <- c(unname(split(lower, (lower - 1) %/% at_once)), if (n %% 2 == 0) list(n / 2))
+  slices <- c(in_blocks((n - 1) %/% 2, at_once), if (n %% 2 == 0) list(n / 2))
   tick <- progress_bar("Comparing rows", length(slices))
   totals <- list(0, 0, 0)
   for (i in seq_along(slices)) {
     signs <- lapply(doubled, lagged_signs, slices[[i]])
     weight <- if (slices[[i]][1] == n / 2) 1 else 2
-    sums <- if (is_pairwise[["has_own_rows"]]) sums_of_known(signs) else sums_of_signs(signs)
+    sums <- if (has_own_rows) sums_of_known(signs) else sums_of_signs(signs)
     totals <- gpu_sync(Map(\(total, sum) total + weight * sum, totals, sums))
     tick(i)
   }
-  if (is_pairwise[["has_own_rows"]]) {
+  if (has_own_rows) {
     return(do.call(pairwise_correlation, c(list(parts), totals)))
   }
   squares <- as_host(totals[1 + seq_along(parts)])
-  if (scales) correlation_from(totals[[1]], squares, !is_pairwise[["is_asked"]]) else totals[[1]]
+  if (scales) correlation_from(totals[[1]], squares, !is_pairwise) else totals[[1]]
 }
 
 # `doubled` has its rows twice over, and `lags` follow each other.

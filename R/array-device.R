@@ -47,6 +47,8 @@ check_operands <- function(...) .Call(C_check_operands, list(...))
 
 is_count <- function(x) is.numeric(x) && length(x) == 1 && isTRUE(x >= 1 & x < 2^52 & x == trunc(x))
 
+is_single <- function(x) identical(.Call(C_locate_array, x)$type, "float")
+
 renew_class <- function(x) .Call(C_renew_class, x)
 
 # Whether it has no class but the one that as_gpu() gives.

@@ -5,6 +5,7 @@
 #include "altrep.h"
 #include "matrices.h"
 #include "operands.h"
+#include "stats/centres.h"
 #include "stats/linkage.h"
 #include "stats/pairwise.h"
 
@@ -57,6 +58,14 @@ SEXP find_nearest_rows(SEXP x, SEXP y, SEXP count, SEXP metric, SEXP power, SEXP
   Keep keep;
   return Rcpp::List::create(Named("index") = keep(wrap_array(found.rows, INTSXP)),
                             Named("distance") = keep(operands.result(found.distances)));
+}
+
+SEXP sum_clusters(SEXP x, SEXP clusters, SEXP count) {
+  Matrices operands({x}, job);
+  const Matrix points = operands[0];
+  const Expression own = as_operands({clusters, x}, {}, job)[0];
+  if (own->type != Kind::integer || own->length != points.rows) throw Declined();
+  return Rcpp::wrap(cluster_sums(points, computed(own), as_count(count)));
 }
 
 SEXP cluster_distances(SEXP distances, SEXP sizes, SEXP linkage, SEXP progress) {

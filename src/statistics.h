@@ -11,6 +11,8 @@ SEXP measure_rows(SEXP x, SEXP y, SEXP metric, SEXP power, SEXP is_finite);
 // A list of the `distance` and `index` of each row's nearest in `y`; with no `y`, in `x`.
 SEXP find_nearest_rows(SEXP x, SEXP y, SEXP count, SEXP metric, SEXP power, SEXP is_finite,
                        SEXP progress);
+// The columns of cluster_sums() in src/stats/centres.h.
+SEXP sum_clusters(SEXP x, SEXP clusters, SEXP count);
 // A list of `merge`, `height` and `order`.
 SEXP cluster_distances(SEXP distances, SEXP sizes, SEXP linkage, SEXP progress);
 // A list of the `values`, and whether it `has_constant` columns.

@@ -33,9 +33,9 @@ test_that("hclust() does not read the distances, or change them", {
 test_that("kmeans() gives R's object, from R's starts", {
   skip_without_doubles()
   withr::local_seed(2)
-  blobs <- random_matrix(600, 3) + 6 * sample(4, 600, TRUE)
+  blobs <- random_matrix(2100, 3) + 6 * sample(4, 2100, TRUE)
   inputs <- list(
-    x = structure(blobs, dimnames = list(1:600, c("a", "b", "c"))), few = c(1L, 1L, 1L, 1L, 2L, 9L),
+    x = structure(blobs, dimnames = list(1:2100, c("a", "b", "c"))), few = c(1L, 1L, 1L, 1L, 2L, 9L),
     starts = blobs[1:5, ], lonely = rbind(blobs[1:2, ], 1e3)
   )
   lloyd <- \(...) withr::with_seed(3, kmeans(..., algorithm = "Lloyd"))
@@ -43,7 +43,7 @@ test_that("kmeans() gives R's object, from R's starts", {
     inputs,
     lloyd(x, starts, 100), lloyd(x, 4, 100), lloyd(x, 3, 100, nstart = 3), lloyd(x, starts, 1),
     lloyd(x, starts, 2), lloyd(x, lonely, 50), lloyd(few, 3), lloyd(few, c(0, 5)), lloyd(few, 4),
-    lloyd(x / 0, 2), fitted(lloyd(x, 2))
+    lloyd(x / 0, 2), lloyd(x, 130, 50), fitted(lloyd(x, 2))
   )
   expect_near_r(
     inputs,
@@ -51,4 +51,14 @@ test_that("kmeans() gives R's object, from R's starts", {
     lloyd(x, 2, 0),
     may_read = TRUE
   )
+})
+
+test_that("a CPU that \"auto\" took gives the same, though it leaves some steps to R", {
+  skip_if_not(gpu_device()$type == "cpu" && gpu_device()$double)
+  steps <- function(x) {
+    fit <- kmeans(x, as_host(x)[c(1, 51, 101), ], algorithm = "Lloyd")
+    list(fit, hclust(dist(x))$merge, cor(x), prcomp(x)$sdev, gpu_knn(x, 2))
+  }
+  x <- as.matrix(iris[1:4])
+  expect_equal(with_gpu("auto", as_host(steps(as_gpu(x)))), with_gpu("host", steps(x)))
 })

@@ -70,11 +70,10 @@ test_that("bad input is refused by name", {
   expect_refusal(gpu_knn(1:3, 1, "a"), "argument", "`query` must be a numeric")
 })
 
-test_that("a long search shows its progress, in interactive use alone", {
-  withr::local_options(cli.progress_show_after = 0, cli.dynamic = FALSE)
-  x <- as_gpu(1:300 + 0, if (!gpu_device()$double) "float")
-  expect_silent(gpu_knn(x, 200))
-  skip_if(gpu_device()$type == "gpu", "a GPU needs only one launch")
-  withr::local_options(rlang_interactive = TRUE)
-  expect_match(capture_messages(gpu_knn(x, 200)), "Finding neighbours", all = FALSE)
+test_that("a long search tells its progress", {
+  skip_if_not(gpu_device()$type == "cpu")
+  shares <- numeric()
+  x <- as_gpu(1:300, precisions()[1])
+  nearest_rows(x, NULL, 200, measure_for("euclidean", 2, x), \(share) shares <<- c(shares, share))
+  expect_true(length(shares) > 0 && all(diff(c(0, shares, 1)) > 0))
 })

@@ -123,6 +123,8 @@ trials$statistics <- function() {
   given <- as_gpu(x, precisions()[1])
   steps <- \(x) list(hclust(dist(x, "maximum"), "single")$merge, cor(x, use = "pairwise"))
   expect_equal(as_host(steps(given)), steps(x), tolerance = 1e-5)
+  lloyd <- \(x) kmeans(x[, 2:3], rbind(-1, 1)[, c(1, 1)], algorithm = "Lloyd")$cluster
+  expect_identical(lloyd(given), lloyd(x))
   # So many points for so few queries that they are shared out.
   points <- as_gpu(400:1 + 0, precisions()[1])
   expect_identical(as_host(gpu_knn(points, 2, c(0, 401))$index), rbind(400:399, 1:2))

@@ -3,14 +3,6 @@
 #include "matrix.cl"
 #include "pivot.cl"
 
-// From column j on; at step -1, only column 0.
-INLINE void load_row(real *row, CONST_MATRIX(a), long i, int j) {
-  const int count = i >= ROWS(a) ? 0 : j < 0 ? 1 : COLUMNS(a) - j;
-  global const real *first = &AT(a, i, max(j, 0));
-#pragma unroll
-  for (int k = 0; k < PANEL; ++k) row[k] = k < count ? first[k * ACROSS(a)] : 0;
-}
-
 // Step j takes the best of the groups' offers as its pivot, clears column j, and makes each group's
 // offer for the next column. Step -1 only makes offers. Several steps in one launch need one group.
 kernel void eliminate(MATRIX(a), global int *pivots, global real *sizes, global int *offers,
@@ -20,9 +12,6 @@ kernel void eliminate(MATRIX(a), global int *pivots, global real *sizes, global 
   const int rows = ROWS(a), width = COLUMNS(a);
   for (int j = first_step; j < end_step; ++j) {
     const int old = (j & 1) * groups, fresh = groups - old + GROUP_ID;
-    // The first row loads while the pivot is being found.
-    real row[PANEL];
-    load_row(row, a, a_view, get_global_id(0), j);
     Offer best = NO_OFFER;
     for (int g = ITEM; g < groups && j >= 0; g += GROUP) {
       best = better(best, (Offer){sizes[old + g], offers[old + g]});
@@ -36,19 +25,21 @@ kernel void eliminate(MATRIX(a), global int *pivots, global real *sizes, global 
     best = NO_OFFER;
     for (int i = get_global_id(0); i < rows; i += groups * GROUP) {
       bool is_used = j >= 0 && i == pivot;
+      real row[PANEL];
 #pragma unroll
-      for (int k = 0; k < PANEL; ++k) is_used |= i == used[k];
+      for (int k = 0; k < PANEL; ++k) {
+        is_used |= i == used[k];
+        row[k] = k > j && k < width ? AT(a, i, k) : 0;
+      }
       if (is_used) continue;
-      if (i != get_global_id(0)) load_row(row, a, a_view, i, j);
-      real share = row[0];
+      real share = j >= 0 ? AT(a, i, j) : 0, next = 0;
       if (j >= 0 && pivot_row[j] != 0) AT(a, i, j) = share /= pivot_row[j];
-      real next = row[0];
 #pragma unroll
-      for (int k = 1; k < PANEL; ++k) {
-        if (j < 0 || j + k >= width) continue;
-        const real value = row[k] - share * pivot_row[j + k];
-        AT(a, i, j + k) = value;
-        if (k == 1) next = value;
+      for (int k = 0; k < PANEL; ++k) {
+        if (k <= j || k >= width) continue;
+        const real value = row[k] - share * pivot_row[k];
+        AT(a, i, k) = value;
+        if (k == j + 1) next = value;
       }
       best = better(best, offer_of(next, i));
     }

@@ -7,6 +7,8 @@
 
 #pragma OPENCL FP_CONTRACT OFF
 
+// Loads that a work-item has under way together.
+#define AT_ONCE 16
 #define GONE (-1)
 #define STALE (-2)
 #define D(i, j) d[COLUMN_START(min(i, j), n) + max(i, j)]
@@ -86,8 +88,15 @@ kernel void renew_neighbours(global const real *d, MATRIX(clusters), global int 
     const int i = stale[turn];
     global const real *column = d + COLUMN_START(i, n);
     Offer best = NONE;
-#pragma unroll 8
-    for (int j = i + 1 + ITEM; j < n; j += GROUP) best = better(best, (Offer){-column[j], j});
+    for (int top = i + 1 + ITEM; top < n; top += AT_ONCE * GROUP) {
+      real values[AT_ONCE];
+#pragma unroll
+      for (int m = 0; m < AT_ONCE; ++m) values[m] = column[min(top + m * GROUP, n - 1)];
+#pragma unroll
+      for (int m = 0; m < AT_ONCE; ++m) {
+        if (-values[m] > best.size) best = (Offer){-values[m], min(top + m * GROUP, n - 1)};
+      }
+    }
     best = NEAREST(best);
     if (has_own && own == i) neighbours[i] = neighbour = best.row, GAP(i) = gap = -best.size;
   }
