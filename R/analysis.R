@@ -12,7 +12,8 @@
 #' * `prcomp()`. The scores stay on the device, and signs may differ from R's.
 #'
 #' Where R has no function, or its own takes a formula, there are [gpu_dist()], [gpu_knn()],
-#' [gpu_lm()], [gpu_glm()], [gpu_ttest()], [gpu_granger()] and [gpu_mi()]. Those take plain data too.
+#' [gpu_lm()], [gpu_glm()], [gpu_ttest()], [gpu_granger()] and [gpu_mi()]. They also take plain
+#' data.
 #'
 #' In interactive use, long work shows a progress bar. All of it stops at Ctrl-C.
 #'

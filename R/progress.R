@@ -1,6 +1,6 @@
 # A function that takes how many of `total` steps are done, and in interactive use shows a bar once
-# the work has lasted. The bar goes when `frame` exits. Work on the device that is still queued would
-# count as done, so a loop should wait for it now and then.
+# the work has lasted. The bar goes when `frame` exits. Work that is still queued on a device
+# would count as done, so a loop should wait for it now and then.
 progress_bar <- function(name, total, frame = parent.frame()) {
   if (!is_interactive()) {
     return(function(done) NULL)

@@ -19,7 +19,8 @@ R's default algorithm moves one point at a time, and runs on the host.
 }
 
 Where R has no function, or its own takes a formula, there are \code{\link[=gpu_dist]{gpu_dist()}}, \code{\link[=gpu_knn]{gpu_knn()}},
-\code{\link[=gpu_lm]{gpu_lm()}}, \code{\link[=gpu_glm]{gpu_glm()}}, \code{\link[=gpu_ttest]{gpu_ttest()}}, \code{\link[=gpu_granger]{gpu_granger()}} and \code{\link[=gpu_mi]{gpu_mi()}}. Those take plain data too.
+\code{\link[=gpu_lm]{gpu_lm()}}, \code{\link[=gpu_glm]{gpu_glm()}}, \code{\link[=gpu_ttest]{gpu_ttest()}}, \code{\link[=gpu_granger]{gpu_granger()}} and \code{\link[=gpu_mi]{gpu_mi()}}. They also take plain
+data.
 
 In interactive use, long work shows a progress bar. All of it stops at Ctrl-C.
 

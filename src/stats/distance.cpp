@@ -8,17 +8,24 @@
 namespace anygpu {
 namespace {
 
-// A CPU driver builds a small block much sooner.
-size_t block_for(const Matrix& x) { return x.device().type == "cpu" ? 4 : 16; }
+// Rows of `y` that a work-item takes at once. For a few, it is the size that leaves fewest idle. A
+// CPU driver builds a small block much sooner.
+size_t block_for(const Matrix& y) {
+  if (y.device().type == "cpu") return 4;
+  const auto cost = [&](size_t block) { return divide_up(y.rows, block) * (block + 1); };
+  return y.rows > 256 ? 16 : std::min({size_t{16}, size_t{20}, size_t{8}}, [&](size_t a, size_t b) {
+    return cost(a) < cost(b);
+  });
+}
 
-Routine routine_for(const Matrix& x, const Measure& measure) {
+Routine routine_for(const Matrix& y, const Measure& measure) {
   const bool counts = !measure.is_finite || measure.metric == Metric::canberra;
-  return {x,
+  return {y,
           "stats/distance.cl",
           usual_group_size,
           {{"METRIC", concat(static_cast<int>(measure.metric))},
            {"COUNTS", counts ? "1" : "0"},
-           {"BLOCK", concat(block_for(x))}}};
+           {"BLOCK", concat(block_for(y))}}};
 }
 
 // Of one distance, in the units of work_per_command().
@@ -29,9 +36,9 @@ size_t work_of(const Matrix& x, const Measure& measure) {
 
 Array measure_all(const Matrix& x, const Matrix& y, const Measure& measure, bool is_packed) {
   Array out(x.context(), x.array.layout(), is_packed ? x.rows * (x.rows - 1) / 2 : x.rows * y.rows);
-  Routine routine = routine_for(x, measure);
-  routine.launch("measure_all", routine.groups_for(x.rows) * divide_up(y.rows, block_for(x)),
-                 block_for(x) * work_of(x, measure), out, x, y, measure.power, is_packed);
+  Routine routine = routine_for(y, measure);
+  routine.launch("measure_all", routine.groups_for(x.rows) * divide_up(y.rows, block_for(y)),
+                 block_for(y) * work_of(x, measure), out, x, y, measure.power, is_packed);
   return out;
 }
 
@@ -51,7 +58,7 @@ Matrix distances_between(const Matrix& x, const Matrix& y, const Measure& measur
 
 Nearest nearest_rows(const Matrix& x, const Matrix& y, size_t count, bool skips_own,
                      const Measure& measure, const Progress& progress) {
-  Routine routine = routine_for(x, measure);
+  Routine routine = routine_for(y, measure);
   const size_t strips = routine.groups_for(x.rows);
   // A few rows would leave the device idle, so layers share out `y`, and their lists are merged.
   const size_t busy_groups = size_t{8} * std::max(x.device().compute_units, 1U);

@@ -51,6 +51,7 @@ expect_near_r <- function(inputs, ..., calls = eval(substitute(alist(...))), may
     launches <- counting(got <- outcome_of(as_host(eval(call, given, frame))))$launches
     want <- outcome_of(eval(call, inputs, frame))
     expect_equal(got, want, tolerance = 1e-9, label = deparse1(call))
-    expect(may_read || launches > 0 || gpu_device()$type == "host", paste(deparse1(call), "launched nothing"))
+    needs_launch <- !may_read && gpu_device()$type != "host"
+    expect(launches > 0 || !needs_launch, paste(deparse1(call), "launched nothing"))
   }
 }

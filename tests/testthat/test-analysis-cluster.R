@@ -5,7 +5,7 @@ test_that("hclust() makes R's tree by each linkage, ties included", {
     flowers = as.matrix(iris[1:4]), grid = as.matrix(expand.grid(1:17, 1:17)) + 0,
     two = c(a = 1, b = 3), same = matrix(1, 5, 2), sizes = as.double(sample(9, 150, TRUE))
   )
-  for (method in c("ward.D", "ward.D2", "single", "complete", "average", "mcquitty", "median", "cen")) {
+  for (method in c(linkages, "cen")) {
     expect_like_r(
       inputs,
       hclust(dist(flowers), method), hclust(dist(grid), method), hclust(dist(two), method),
@@ -35,8 +35,8 @@ test_that("kmeans() gives R's object, from R's starts", {
   withr::local_seed(2)
   blobs <- random_matrix(2100, 3) + 6 * sample(4, 2100, TRUE)
   inputs <- list(
-    x = structure(blobs, dimnames = list(1:2100, c("a", "b", "c"))), few = c(1L, 1L, 1L, 1L, 2L, 9L),
-    starts = blobs[1:5, ], lonely = rbind(blobs[1:2, ], 1e3)
+    x = structure(blobs, dimnames = list(1:2100, c("a", "b", "c"))),
+    few = c(1L, 1L, 1L, 1L, 2L, 9L), starts = blobs[1:5, ], lonely = rbind(blobs[1:2, ], 1e3)
   )
   lloyd <- \(...) withr::with_seed(3, kmeans(..., algorithm = "Lloyd"))
   expect_near_r(

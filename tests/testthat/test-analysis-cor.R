@@ -17,8 +17,9 @@ test_that("cor() and cov() follow R for each method and each use", {
     list(v, gaps), list(v, i[, 1]), list(two)
   )
   cases <- expand.grid(
-    name = c("cor", "cov"), method = c("pearson", "kendall", "spearman"), given = seq_along(arguments),
-    use = c("everything", "complete.obs", "pairwise"), stringsAsFactors = FALSE
+    name = c("cor", "cov"), method = c("pearson", "kendall", "spearman"),
+    given = seq_along(arguments), use = c("everything", "complete.obs", "pairwise"),
+    stringsAsFactors = FALSE
   )
   calls <- .mapply(dots = cases, MoreArgs = NULL, function(name, method, given, use) {
     as.call(c(as.name(name), as.list(arguments[[given]])[-1], use = use, method = method))

@@ -12,7 +12,8 @@ test_that("dist() has R's bits, for each method and with missing values", {
   }
   expect_like_r(
     inputs,
-    dist(far), dist(v), dist(x > 0, "bin"), dist(gaps, "binary"), dist(far, "man", TRUE, upper = TRUE)
+    dist(far), dist(v), dist(x > 0, "bin"), dist(gaps, "binary"),
+    dist(far, "man", TRUE, upper = TRUE)
   )
   expect_near_r(inputs, dist(x, "mink", p = 3), dist(holes, "mink", p = 0.5))
   expect_like_r(
@@ -51,6 +52,7 @@ test_that("gpu_knn() gives the first of order(), and never all the distances", {
   all_pairs[5, 5] <- NA
   suppressMessages({
     expect_identical(gpu_knn(x, 7), expected(others, 7))
+    expect_identical(gpu_knn(x, 1)$index, expected(others, 2)$index[, 1, drop = FALSE])
     expect_identical(gpu_knn(x, 390), expected(others, 390))
     expect_identical(gpu_knn(x, 3, x[1:9, ]), expected(all_pairs[1:9, ], 3))
   })

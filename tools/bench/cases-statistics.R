@@ -13,7 +13,9 @@ torch_figures <- function(works) {
 normal_matrix <- function(sides) matrix(rnorm(prod(sides)), sides[1])
 
 # Columns are few enough already, but for a square result.
-shrunk_rows <- function(sides) c(max(sides[1] %/% shrink, 200), min(sides[2], 4000 %/% sqrt(shrink)))
+shrunk_rows <- function(sides) {
+  c(max(sides[1] %/% shrink, 200), min(sides[2], 4000 %/% sqrt(shrink)))
+}
 
 case_name <- function(code, sides, note = NULL) {
   sides <- format(sides, big.mark = ",", scientific = FALSE, trim = TRUE)
@@ -72,7 +74,8 @@ torch_case(
   is_plain = TRUE
 )
 torch_case(
-  dist(X), c(10000, 100), c(torch.pdist = "pdist2", torch.cdist = "cdist"), c(20, 1), has_distances, 5
+  dist(X), c(10000, 100), c(torch.pdist = "pdist2", torch.cdist = "cdist"), c(20, 1),
+  has_distances, 5
 )
 torch_case(dist(X, "manhattan"), c(10000, 100), c(torch.pdist = "pdist1"), 20, has_distances, 5)
 torch_case(

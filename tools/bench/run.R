@@ -6,7 +6,8 @@ is_shrink <- startsWith(arguments, "--shrink=")
 shrink <- as.numeric(c(sub(".*=", "", arguments[is_shrink]), 1)[1])
 suites <- arguments[!is_shrink]
 if (length(suites) == 0) {
-  suites <- c(if (gpu_device()$type != "host") c("device", "arrays", "algebra", "statistics"), "host")
+  on_device <- c("device", "arrays", "algebra", "statistics")
+  suites <- c(if (gpu_device()$type != "host") on_device, "host")
 }
 
 source("tools/bench/measure.R")

@@ -8,16 +8,23 @@ kernel void scale_column(MATRIX(to), MATRIX(facts), CONST_MATRIX(from), real tol
   local real room[GROUP];
   const long j = GROUP_ID;
   real most = 0, squares = 0;
-#pragma unroll 4
-  for (long i = ITEM; i < ROWS(to); i += GROUP) most = fmax(most, fabs(AT(from, i, j)));
+// A group is alone with its column, so it keeps many loads under way.
+#define EACH_VALUE(statement)                                                    \
+  for (long top = ITEM; top < ROWS(to); top += 16 * GROUP) {                     \
+    real values[16];                                                             \
+    _Pragma("unroll") for (int n = 0; n < 16; ++n) {                             \
+      values[n] = top + n * GROUP < ROWS(to) ? AT(from, top + n * GROUP, j) : 0; \
+    }                                                                            \
+    _Pragma("unroll") for (int n = 0; n < 16; ++n) statement;                    \
+  }
+  EACH_VALUE(most = fmax(most, fabs(values[n])))
   most = over_group(room, most, false);
   const int exponent = most > 0 && isfinite(most) ? ilogb(most) : 0;
-#pragma unroll 4
-  for (long i = ITEM; i < ROWS(to); i += GROUP) {
-    const real value = ldexp(AT(from, i, j), -exponent);
-    AT(to, i, j) = value;
+  EACH_VALUE({
+    const real value = ldexp(values[n], -exponent);
+    if (top + n * GROUP < ROWS(to)) AT(to, top + n * GROUP, j) = value;
     squares += value * value;
-  }
+  })
   squares = over_group(room, squares, true);
   if (ITEM > 0) return;
   AT(facts, 0, j) = exponent;

@@ -73,11 +73,22 @@ kernel void find_nearest(MATRIX(distances), global int *rows, CONST_MATRIX(x), C
   for (long first = layer * reach + start; first < end; first += BLOCK) {
     real found[BLOCK];
     measure_block(found, slab, x, x_view, i, y, y_view, first, power);
+    const int count = has_row ? min(end - first, (long)BLOCK) : 0;
+    const int passed = clamp(own + i - first, -1L, (long)BLOCK);
+    // A list of one needs only the block's best, and an offer that succeeds is slow.
+    real least = NAN;
+    int nearest = 0;
 #pragma unroll
     for (int b = 0; b < BLOCK; ++b) {
-      const long j = first + b;
-      if (has_row && j < end && j != own + i) offer(&list, found[b], j + 1);
+      if (b >= count || b == passed) continue;
+      if (list.length > 1) {
+        offer(&list, found[b], first + b + 1);
+      } else if (found[b] < least || isnan(least)) {
+        least = found[b];
+        nearest = b;
+      }
     }
+    offer(&list, least, first + nearest + 1);
   }
   if (has_row) end_list(list);
 }
