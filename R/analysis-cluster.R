@@ -46,7 +46,8 @@ kmeans_method <- function(x, centers, iter.max = 10L, nstart = 1L,
   }
   device_or(otherwise = on_host(), {
     chosen(algorithm, c("Lloyd", "Forgy"))
-    decline_unless(has_centers, is_count(iter.max), is_count(nstart), is_gpu(x), is_bare(x))
+    check_operands(x)
+    decline_unless(has_centers, is_count(iter.max), is_count(nstart))
     decline_unless(is_matrix_or_vector(x), is.numeric(x), all(is.finite(x)))
     points <- as_data_matrix(if (is.double(x)) x else x + 0, "x")
     best_clustering(points, starts_for(points, as_host(centers), nstart), iter.max)
@@ -75,11 +76,13 @@ starts_for <- function(x, centers, count) {
 }
 
 best_clustering <- function(x, starts, most_turns) {
-  tick <- progress_bar("Moving centres", length(starts) * most_turns)
+  tick <- progress_bar("Moving centres", length(starts) * as.double(most_turns))
   best <- NULL
   for (start in seq_along(starts)) {
     fit <- lloyd(x, starts[[start]], most_turns, \(turn) tick((start - 1) * most_turns + turn))
-    if (is.null(best) || sum(fit$withinss) < sum(best$withinss)) best <- fit
+    # Of starts that end in one partition, rounding must not choose a later.
+    margin <- 1 - 64 * rounding_unit(x)
+    if (is.null(best) || sum(fit$withinss) < margin * sum(best$withinss)) best <- fit
   }
   total <- sum(scale(x, scale = FALSE)^2)
   within <- sum(best$withinss)
@@ -90,9 +93,6 @@ best_clustering <- function(x, starts, most_turns) {
     size = best$size, iter = best$iter, ifault = if (best$iter > most_turns) 2L
   ))
 }
-
-# A CPU that "auto" took leaves even the move to R.
-to_device_of <- function(values, like) device_or(lift(values, like, TRUE), as_gpu(values))
 
 lloyd <- function(x, centers, most_turns, tick) {
   measure <- list(match("squared", metrics) - 1, 2, TRUE)
@@ -110,9 +110,9 @@ lloyd <- function(x, centers, most_turns, tick) {
     turn <- turn + 1L
   }
   warn_of_clustering(any(size == 0), turn > most_turns, most_turns)
-  own_centers <- dressed(to_device_of(centers, x), dim = dim(centers))[cluster, , drop = FALSE]
+  own_centers <- dressed(lift(centers, x, TRUE), dim = dim(centers))[cluster, , drop = FALSE]
   squares <- rowSums((x - own_centers)^2)
-  within <- .Call(C_sum_clusters, to_device_of(squares, x), cluster, length(size))[seq_along(size)]
+  within <- .Call(C_sum_clusters, squares, cluster, length(size))[seq_along(size)]
   list(cluster = cluster, centers = centers, size = size, withinss = within, iter = turn)
 }
 

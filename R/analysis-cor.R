@@ -65,12 +65,12 @@ complete_rows <- function(parts, needs_all) {
   lapply(parts, \(part) part[is_complete, , drop = FALSE])
 }
 
-# Columns are taken from their first values, so that a constant becomes exactly 0.
 centred <- function(x) {
-  first <- take(x, walk_sides(x, ncol(x), nrow(x)))
-  # Made anew for each use, it is never stored.
-  shifted <- \() x - by_column(first, x)
-  shifted() - by_column(colMeans(shifted()), x)
+  means <- colMeans(x)
+  # A constant's mean may be off by its rounding, but it must become exactly 0.
+  first <- dressed(take(x, walk_sides(x, ncol(x), nrow(x))))
+  is_first <- abs(means - first) <= 2 * rounding_unit(x) * abs(first)
+  x - by_column(elementwise("ifelse", is_first, first, means), x)
 }
 
 pearson <- function(parts, scales, is_pairwise) {
@@ -118,7 +118,7 @@ clamped <- function(x) elementwise("pmax", elementwise("pmin", x, 1), -1)
 # correlations is 1 where it is known, or `has_unit_diagonal`.
 correlation_from <- function(products, squares, has_unit_diagonal) {
   has_partners <- rev(vapply(squares, \(sums) !all(is.na(sums)), NA))
-  if (any(unlist(squares[has_partners]) %in% 0)) warn_of_constant()
+  if (sum(lengths(squares)) > 1 && 0 %in% unlist(squares[has_partners])) warn_of_constant()
   sizes <- lapply(squares, \(sums) sqrt(replace(sums, sums %in% 0, NA)))
   values <- clamped(divided(products, sizes[[1]], last(sizes)))
   if (length(squares) == 2) {

@@ -13,7 +13,8 @@ measure_for <- function(method, p, ...) {
 
 measured <- function(x, y, method, p) {
   measure <- measure_for(method, p, x, y)
-  .Call(C_measure_rows, x, y, measure[[1]], measure[[2]], measure[[3]])
+  tick <- progress_bar("Measuring distances", 1)
+  .Call(C_measure_rows, x, y, measure[[1]], measure[[2]], measure[[3]], tick)
 }
 
 dist_method <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {

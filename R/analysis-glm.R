@@ -44,7 +44,7 @@ gpu_glm <- function(formula, family = gaussian, data, weights, subset, na.action
                     y = TRUE, singular.ok = TRUE, contrasts = NULL, ...) {
   fit <- fit_model(quote(stats::glm), match.call(), parent.frame(), method = gpu_glm_fit)
   # glm() fills in the defaults only for its own method.
-  fit$control <- do.call(stats::glm.control, fit$control)
+  if (inherits(fit, "glm")) fit$control <- do.call(stats::glm.control, fit$control)
   fit
 }
 

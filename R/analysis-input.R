@@ -7,7 +7,7 @@ as_data_matrix <- function(x, name) {
   if (is.data.frame(x)) {
     wrong <- names(x)[!vapply(x, is_numbers, NA)]
     check_argument(length(wrong) == 0, name, paste0("numeric, unlike its ", backquote(wrong)))
-    return(data.matrix(as_host(x), rownames.force = NA))
+    return(if (length(x) > 0 && nrow(x) > 0) as.matrix(as_host(x)) else data.matrix(x))
   }
   check_argument(
     is_numbers(x) && is_matrix_or_vector(x), name, "a numeric vector, matrix or data frame"

@@ -68,10 +68,11 @@ gpu_lm_fit <- function(x, y, weights = NULL, offset = NULL, tol = 1e-07, singula
 }
 # nolint end
 
-# Makes `call`, with these further arguments, to R's `own` function where the user made it. The
-# model keeps the user's call, so that update() comes back to us.
+# Makes `call`, with those further arguments that it lacks, to R's `own` function where the user
+# made it. The model keeps the user's call, so that update() comes back to us.
 fit_model <- function(own, call, frame, ...) {
-  fit <- eval(as.call(c(own, as.list(call)[-1], list(...))), frame)
+  others <- list(...)[!...names() %in% names(call)]
+  fit <- eval(as.call(c(own, as.list(call)[-1], others)), frame)
   if (inherits(fit, "lm")) fit$call <- call
   fit
 }

@@ -3,7 +3,7 @@
 # Within each column, with ties averaged and NA kept. Ranks in the whole matrix make keys that a
 # second sort puts in order of column.
 column_ranks <- function(x) {
-  decline_unless(length(x) * ncol(x) < 2^53)
+  decline_unless(length(x) < 2^53 / ncol(x))
   column <- dressed(elementwise("count_real", walk_sides(x, dim(x), c(0, 1)), 0, 1))
   keys <- column * length(x) + rank(dressed(x), ties.method = "min")
   as_columns(ifelse(is.na(dressed(x)), NA_real_, rank(keys) - column * nrow(x)), nrow(x))

@@ -149,6 +149,9 @@ method_exports <- function() {
 #' * a sum, mean or variance of doubles that ends such work;
 #' * `sort()`, `rank()`, and `order()` of doubles, unless the values look sorted already.
 #'
+#' It also runs batches of matrices, and all but Canberra and Minkowski distances of 4096 values or
+#' more.
+#'
 #' R does the rest, and its result is a plain R value, for which [is_gpu()] is `FALSE`. So it does
 #' for a lazy result that it has already read. An array keeps the plain vector that it was made
 #' from, so R needs no transfer. Arithmetic in single precision stays on the driver.

@@ -51,6 +51,7 @@ bool is_integer_in_value(SEXP x) {
 // operations is level with R on its own, and gains by fusing. The driver's other functions are
 // slower than R's.
 constexpr size_t least_length_for_cpu = size_t{1} << 18;
+constexpr R_xlen_t least_values_for_distances = 4096;
 constexpr std::string_view operations_for_cpu =
     "+ - * / square unary+ unary- == != < > <= >= & | unary! is.na is.nan is.finite is.infinite "
     "as_logical ifelse abs sign floor ceiling trunc round sqrt exp log log1p";
@@ -70,7 +71,8 @@ bool seems_in_order(SEXP x) {
 
 bool cpu_beats_r(std::string_view job, const std::vector<SEXP>& values) {
   // R has only a plain loop for these.
-  if (one_of(job, "batch distances")) return true;
+  if (job == "batch" || (job == "distances" && XLENGTH(values[1]) >= least_values_for_distances))
+    return true;
   R_xlen_t length = 0;
   for (SEXP value : values) {
     length = std::max(length, XLENGTH(value));

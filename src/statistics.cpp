@@ -14,8 +14,11 @@ namespace {
 
 using Rcpp::Named;
 
-// A CPU driver is faster than R at distances.
-constexpr std::string_view job = "distances";
+// A CPU driver beats R at those that need no division or power.
+std::string_view job_of(const Measure& measure) {
+  const bool is_cheap = measure.metric != Metric::canberra && measure.metric != Metric::minkowski;
+  return is_cheap ? "distances" : "";
+}
 
 Measure measure_of(SEXP metric, SEXP power, SEXP is_finite) {
   return {static_cast<Metric>(as_count(metric)), Rf_asReal(power), flag(is_finite)};
@@ -39,31 +42,33 @@ std::pair<Matrix, Matrix> sets_of_rows(Matrices& operands) {
 
 }  // namespace
 
-SEXP measure_rows(SEXP x, SEXP y, SEXP metric, SEXP power, SEXP is_finite) {
-  Matrices operands({x, either(y, x)}, job);
-  const auto [from, to] = sets_of_rows(operands);
+SEXP measure_rows(SEXP x, SEXP y, SEXP metric, SEXP power, SEXP is_finite, SEXP progress) {
   const Measure measure = measure_of(metric, power, is_finite);
-  if (y != R_NilValue) return operands.result(distances_between(from, to, measure));
+  Matrices operands({x, either(y, x)}, job_of(measure));
+  const auto [from, to] = sets_of_rows(operands);
+  if (y != R_NilValue)
+    return operands.result(distances_between(from, to, measure, progress_of(progress)));
   if (from.rows < 2) throw Declined();
-  return operands.result({distances_within(from, measure)});
+  return operands.result({distances_within(from, measure, progress_of(progress))});
 }
 
 SEXP find_nearest_rows(SEXP x, SEXP y, SEXP count, SEXP metric, SEXP power, SEXP is_finite,
                        SEXP progress) {
-  Matrices operands({x, either(y, x)}, job);
+  const Measure measure = measure_of(metric, power, is_finite);
+  Matrices operands({x, either(y, x)}, job_of(measure));
   const auto [from, to] = sets_of_rows(operands);
   if (as_count(count) == 0) throw Declined();
-  const Nearest found = nearest_rows(from, to, as_count(count), y == R_NilValue,
-                                     measure_of(metric, power, is_finite), progress_of(progress));
+  const Nearest found =
+      nearest_rows(from, to, as_count(count), y == R_NilValue, measure, progress_of(progress));
   Keep keep;
   return Rcpp::List::create(Named("index") = keep(wrap_array(found.rows, INTSXP)),
                             Named("distance") = keep(operands.result(found.distances)));
 }
 
 SEXP sum_clusters(SEXP x, SEXP clusters, SEXP count) {
-  Matrices operands({x}, job);
+  Matrices operands({x});
   const Matrix points = operands[0];
-  const Expression own = as_operands({clusters, x}, {}, job)[0];
+  const Expression own = as_operands({clusters, x})[0];
   if (own->type != Kind::integer || own->length != points.rows) throw Declined();
   return Rcpp::wrap(cluster_sums(points, computed(own), as_count(count)));
 }

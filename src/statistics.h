@@ -7,7 +7,7 @@
 namespace anygpu {
 
 // Between the rows of `x` and `y`; with no `y`, as a `dist` object holds them.
-SEXP measure_rows(SEXP x, SEXP y, SEXP metric, SEXP power, SEXP is_finite);
+SEXP measure_rows(SEXP x, SEXP y, SEXP metric, SEXP power, SEXP is_finite, SEXP progress);
 // A list of the `distance` and `index` of each row's nearest in `y`; with no `y`, in `x`.
 SEXP find_nearest_rows(SEXP x, SEXP y, SEXP count, SEXP metric, SEXP power, SEXP is_finite,
                        SEXP progress);

@@ -34,11 +34,28 @@ size_t work_of(const Matrix& x, const Measure& measure) {
   return (x.columns + 8) * (is_costly ? 256 : 4) / terms_per_work(x) + 1;
 }
 
-Array measure_all(const Matrix& x, const Matrix& y, const Measure& measure, bool is_packed) {
+// Between launches.
+void tell(const Progress& progress, const Matrix& like, size_t done, size_t total) {
+  if (done == 0) return;
+  like.context()->finish();
+  progress(static_cast<double>(done) / static_cast<double>(total));
+}
+
+Array measure_all(const Matrix& x, const Matrix& y, const Measure& measure, bool is_packed,
+                  const Progress& progress) {
   Array out(x.context(), x.array.layout(), is_packed ? x.rows * (x.rows - 1) / 2 : x.rows * y.rows);
   Routine routine = routine_for(y, measure);
-  routine.launch("measure_all", routine.groups_for(x.rows) * divide_up(y.rows, block_for(y)),
-                 block_for(y) * work_of(x, measure), out, x, y, measure.power, is_packed);
+  const size_t groups = routine.groups_for(x.rows) * divide_up(y.rows, block_for(y));
+  const size_t work = block_for(y) * work_of(x, measure);
+  // What is queued can't be stopped, so a launch is kept to a fraction of a second.
+  const size_t budget = size_t{std::max(x.device().compute_units, 1U)}
+                        << (x.device().type == "cpu" ? 26 : 28);
+  const size_t at_once = divide_up(budget, work * routine.group());
+  for (size_t first = 0; first < groups; first += at_once) {
+    tell(progress, x, first, groups);
+    routine.launch("measure_all", std::min(at_once, groups - first), work, out, x, y, measure.power,
+                   is_packed, first);
+  }
   return out;
 }
 
@@ -48,12 +65,13 @@ Nearest empty_lists(const Matrix& x, size_t count, size_t layers) {
 
 }  // namespace
 
-Array distances_within(const Matrix& x, const Measure& measure) {
-  return measure_all(x, x, measure, true);
+Array distances_within(const Matrix& x, const Measure& measure, const Progress& progress) {
+  return measure_all(x, x, measure, true, progress);
 }
 
-Matrix distances_between(const Matrix& x, const Matrix& y, const Measure& measure) {
-  return as_matrix(measure_all(x, y, measure, false), x.rows, y.rows);
+Matrix distances_between(const Matrix& x, const Matrix& y, const Measure& measure,
+                         const Progress& progress) {
+  return as_matrix(measure_all(x, y, measure, false, progress), x.rows, y.rows);
 }
 
 Nearest nearest_rows(const Matrix& x, const Matrix& y, size_t count, bool skips_own,
@@ -73,10 +91,7 @@ Nearest nearest_rows(const Matrix& x, const Matrix& y, size_t count, bool skips_
   const Nearest found = empty_lists(x, count, layers);
   const int64_t own = skips_own ? 0 : -static_cast<int64_t>(x.rows) - 1;
   for (size_t start = 0; start < reach; start += span) {
-    if (start > 0) {
-      x.context()->finish();
-      progress(static_cast<double>(start) / static_cast<double>(reach));
-    }
+    tell(progress, x, start, reach);
     routine.launch("find_nearest", strips * layers, span * work, found.distances, found.rows, x, y,
                    measure.power, reach, start, span, own);
   }

@@ -45,6 +45,11 @@ test_that("kmeans() gives R's object, from R's starts", {
     lloyd(x, starts, 2), lloyd(x, lonely, 50), lloyd(few, 3), lloyd(few, c(0, 5)), lloyd(few, 4),
     lloyd(x / 0, 2), lloyd(x, 130, 50), fitted(lloyd(x, 2))
   )
+  flowers <- list(x = as.matrix(iris[1:4]))
+  # Many of these starts end in one partition, under other labels.
+  for (seed in 5:7) {
+    expect_near_r(flowers, withr::with_seed(seed, kmeans(x, 3, 50, 10, algorithm = "Lloyd")))
+  }
   expect_near_r(
     inputs,
     kmeans(x, starts), lloyd(x, 1), lloyd(x), lloyd(x, starts[c(1, 1), ]), lloyd(x, starts[, 1:2]),

@@ -22,14 +22,17 @@ test_that("cor() and cov() follow R for each method and each use", {
     stringsAsFactors = FALSE
   )
   calls <- .mapply(dots = cases, MoreArgs = NULL, function(name, method, given, use) {
-    as.call(c(as.name(name), as.list(arguments[[given]])[-1], use = use, method = method))
+    one <- as.call(c(as.name(name), as.list(arguments[[given]])[-1], use = use, method = method))
+    # Whether R warns of a column that has NA varies from run to run.
+    if (method == "kendall" && use == "everything") call("suppressWarnings", one) else one
   })
   expect_near_r(inputs, calls = calls, may_read = TRUE)
   expect_near_r(
     inputs,
     cor(x), cor(i, l), cov(x, 1:31), cor(as_host(x), v), var(x), var(gaps, na.rm = TRUE), var(v, x),
     cor(x, use = "all"), cor(gaps, use = "all"), cor(sparse, use = "na.or"), cor(x * 1e200),
-    cor(x * 1e-170), cov(x / 0), cor(gaps * 1e200, use = "p"), cor(x / y[, 1], method = "k")
+    cor(x * 1e-170), cov(x / 0), cor(gaps * 1e200, use = "p"), cor(x / y[, 1], method = "k"),
+    cor(flat[, 3, drop = FALSE])
   )
   expect_near_r(
     inputs,
@@ -55,6 +58,17 @@ test_that("each method stays on the device, and keeps its digits far from the or
       expect_equal(as_host(got), cor(x - 1e9, use = "pairwise", method = method), tolerance = 1e-13)
     }
   }
+})
+
+test_that("an outlier in the first row, or a very wide matrix, changes nothing", {
+  skip_without_doubles()
+  withr::local_seed(3)
+  x <- c(1e15, rnorm(1e4), NA)
+  expect_equal(cov(as_gpu(x), c(0, x[-1]), "pair"), cov(x, c(0, x[-1]), "pair"), tolerance = 1e-9)
+  x <- x[1:10001]
+  y <- c(0, x[-1] - mean(x[-1]))
+  expect_equal(cov(as_gpu(x), y), cov(x, y), tolerance = 1e-4)
+  expect_near_r(list(x = random_matrix(3, 27000)), cor(x, 1:3, method = "spearman"))
 })
 
 test_that("singles give singles, and keep NA", {

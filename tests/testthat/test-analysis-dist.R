@@ -35,6 +35,7 @@ test_that("gpu_dist() gives a corner of dist(), plain in and plain out", {
     expect_identical(suppressMessages(gpu_dist(x, y, method)), want)
     expect_identical(as_host(suppressMessages(gpu_dist(as_gpu(x), y, method))), want)
   }
+  expect_identical(gpu_dist(data.frame(m = I(diag(2))), diag(2)), (1 - diag(2)) * sqrt(2))
   expect_identical(gpu_dist(x[0, ], y), matrix(0, 0, 259))
   expect_identical(gpu_dist(1:2, c(p = 4)), matrix(c(3, 2), dimnames = list(NULL, "p")))
 })
@@ -78,4 +79,12 @@ test_that("a long search tells its progress", {
   x <- as_gpu(1:300, precisions()[1])
   nearest_rows(x, NULL, 200, measure_for("euclidean", 2, x), \(share) shares <<- c(shares, share))
   expect_true(length(shares) > 0 && all(diff(c(0, shares, 1)) > 0))
+})
+
+test_that("long distances are queued in parts, so that Ctrl-C leaves little to run", {
+  skip_if_not(gpu_device()$type == "cpu" && gpu_device()$double)
+  x <- whole_matrix(2500, 100)
+  steps <- gpu_profile(d <- dist(as_gpu(x)))
+  expect_gte(sum(steps$name == "measure_all"), 1 + (gpu_device()$compute_units <= 4))
+  expect_identical(c(as_host(d)), c(dist(x)))
 })

@@ -113,3 +113,10 @@ test_that("a design of floats is fitted in doubles", {
   fit <- suppressMessages(gpu_glm_fit(x, data$hit, family = binomial()))
   expect_equal(fit$coefficients, glm.fit(as_host(x), data$hit, family = binomial())$coefficients)
 })
+
+test_that("a method that is asked for is used", {
+  expect_identical(
+    gpu_glm(am ~ wt, binomial, mtcars, method = "model.frame"),
+    glm(am ~ wt, binomial, mtcars, method = "model.frame")
+  )
+})

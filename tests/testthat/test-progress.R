@@ -1,12 +1,10 @@
-test_that("a bar shows in interactive use alone", {
-  withr::local_options(cli.progress_show_after = 0, cli.dynamic = FALSE)
+test_that("there is a bar in interactive use alone, and only while the work lasts", {
   work <- function() {
     tick <- progress_bar("Working", 2)
-    # Otherwise cli would wait for its timer.
-    cli::cli_tick_reset()
     tick(1)
+    cli::cli_progress_num()
   }
-  expect_silent(work())
-  withr::local_options(rlang_interactive = TRUE)
-  expect_match(capture_messages(work()), "Working", all = FALSE)
+  expect_equal(withr::with_options(list(rlang_interactive = FALSE), work()), 0)
+  expect_equal(withr::with_options(list(rlang_interactive = TRUE), work()), 1)
+  expect_equal(cli::cli_progress_num(), 0)
 })

@@ -13,9 +13,7 @@ torch_figures <- function(works) {
 normal_matrix <- function(sides) matrix(rnorm(prod(sides)), sides[1])
 
 # Columns are few enough already, but for a square result.
-shrunk_rows <- function(sides) {
-  c(max(sides[1] %/% shrink, 200), min(sides[2], 4000 %/% sqrt(shrink)))
-}
+shrunk <- \(sides) pmin(pmax(sides %/% c(shrink, 1), c(200, 1)), c(Inf, 4000 %/% sqrt(shrink)))
 
 case_name <- function(code, sides, note = NULL) {
   sides <- format(sides, big.mark = ",", scientific = FALSE, trim = TRUE)
@@ -29,7 +27,7 @@ timed_function <- function(code, inputs) {
 # `works` names the work of each peer. `is_right` takes a result and the plain matrix.
 torch_case <- function(code, sides, works, targets, is_right, calls = 1, is_plain = FALSE) {
   code <- substitute(code)
-  sides <- shrunk_rows(sides)
+  sides <- shrunk(sides)
   requests <<- c(requests, sprintf("%s %.0f %.0f %d", works, sides[1], sides[2], calls))
   names(targets) <- names(works)
   case(case_name(code, sides, if (is_plain) "plain in and out"), targets, function() {
@@ -44,7 +42,7 @@ torch_case <- function(code, sides, works, targets, is_right, calls = 1, is_plai
 base_case <- function(code, reference, sides, target, part = identity, prepare = \(x) list(X = x)) {
   code <- substitute(code)
   reference <- substitute(reference)
-  sides <- shrunk_rows(sides)
+  sides <- shrunk(sides)
   case(case_name(code, sides), c("base R" = target), function() {
     inputs <- prepare(normal_matrix(sides))
     own <- system.time(expected <- part(eval(reference, inputs)))[["elapsed"]]

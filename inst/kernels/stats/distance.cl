@@ -4,10 +4,10 @@
 
 // With `is_packed`, the sets are one, and `out` is a `dist` object.
 kernel void measure_all(global real *out, CONST_MATRIX(x), CONST_MATRIX(y), real power,
-                        long is_packed) {
+                        long is_packed, long first_group) {
   DECLARE_SLAB;
-  const uint blocks = (ROWS(y) + BLOCK - 1) / BLOCK;
-  const long top = (long)(GROUP_ID / blocks) * GROUP, first = (long)(GROUP_ID % blocks) * BLOCK;
+  const long blocks = (ROWS(y) + BLOCK - 1) / BLOCK, group = first_group + GROUP_ID;
+  const long top = group / blocks * GROUP, first = group % blocks * BLOCK;
   if (is_packed && top + GROUP <= first) return;
   const long i = top + ITEM, n = ROWS(x);
   real found[BLOCK];

@@ -31,7 +31,7 @@ kernel void relate_pairs(MATRIX(out), global int *flags, CONST_MATRIX(x), CONST_
   const long pair = get_global_id(0) / team, i = pair % ROWS(out), j = pair / ROWS(out);
   const int rows = j < COLUMNS(out) && (!is_upper || i <= j) ? ROWS(x) : 0;
 
-  // Values are taken from one of their own, so that a constant becomes exactly 0.
+  // Means are taken from one of the values, so that a constant's is exact.
   real4 sums = 0;
   for (int k = member; k < rows && sums.z == 0; k += team) {
     const real a = AT(x, k, i), b = AT(y, k, j);
@@ -41,11 +41,12 @@ kernel void relate_pairs(MATRIX(out), global int *flags, CONST_MATRIX(x), CONST_
   sums = 0;
   EACH_KNOWN(sums += (real4)(a - origin.x, b - origin.y, 1, 0))
   sums = over_team(room, sums, team, true);
-  const real count = sums.z, x_mean = sums.x / count, y_mean = sums.y / count;
+  const real count = sums.z;
+  const real x_mean = origin.x + sums.x / count, y_mean = origin.y + sums.y / count;
   sums = 0;
   EACH_KNOWN({
-    const real u = a - origin.x - x_mean;
-    const real v = b - origin.y - y_mean;
+    const real u = a - x_mean;
+    const real v = b - y_mean;
     sums += (real4)(u * u, v * v, u * v, u != 0 && v != 0);
   })
   sums = over_team(room, sums, team, true);
