@@ -41,7 +41,8 @@ void store_reused(const std::vector<Expression>& roots) {
   std::vector<Expression> reached(nodes.size());
   for (const Expression& root : roots) reached[root->place_in_walk] = root;
   const auto is_reused = [](const Expression& x) {
-    return (x->was_fused && x->type != Kind::index) || x->is_superseded() || is_wide_transposition(*x);
+    return (x->was_fused && x->type != Kind::index) || x->is_superseded() ||
+           is_wide_transposition(*x);
   };
   for (auto node = reached.rbegin(); node != reached.rend(); ++node) {
     if (!*node || is_reused(*node)) continue;

@@ -39,7 +39,8 @@ Alarms scatter(const Array& into, const Expression& places, const Expression& va
 
 // The node and its journal must be all that see the buffer.
 bool may_take_over(const Node& x, size_t count) {
-  return x.journal && x.array && !x.array.is_shared(2) && x.journal->places.size() + count <= x.journal->replaced->length;
+  return x.journal && x.array && !x.array.is_shared(2) &&
+         x.journal->places.size() + count <= x.journal->replaced->length;
 }
 
 Expression copy_with_journal(const Expression& x, size_t count) {
