@@ -39,10 +39,11 @@
 #' against that kernel, which takes some seconds, and the program cache remembers the faster.
 #'
 #' @section Memory:
-#' Workspace counts against `anygpu.memory_limit`. For a large matrix, products, `chol()`, `solve()`
-#' and `qr()` take no more than the operands again, and `eigen()` and `svd()` up to a quarter more.
-#' A complex cross product, and an `svd()` that is asked for few of its vectors, take up to three
-#' times as much. An operand of another type than the result is first converted.
+#' Workspace counts against `anygpu.memory_limit`. For a large matrix, products, `chol()` and `qr()`
+#' take no more than the operands again, and `solve()` up to an eighth more. `eigen()` and `svd()`
+#' take up to twice the operand. A complex cross product, `qr.solve()` with no `b`, and an `svd()`
+#' that is asked for few of its vectors take up to four times. An operand of another type than the
+#' result is first converted.
 #'
 #' @examples
 #' x <- as_gpu(matrix(rnorm(2000), 200))

@@ -52,10 +52,11 @@ against that kernel, which takes some seconds, and the program cache remembers t
 
 \section{Memory}{
 
-Workspace counts against \code{anygpu.memory_limit}. For a large matrix, products, \code{chol()}, \code{solve()}
-and \code{qr()} take no more than the operands again, and \code{eigen()} and \code{svd()} up to a quarter more.
-A complex cross product, and an \code{svd()} that is asked for few of its vectors, take up to three
-times as much. An operand of another type than the result is first converted.
+Workspace counts against \code{anygpu.memory_limit}. For a large matrix, products, \code{chol()} and \code{qr()}
+take no more than the operands again, and \code{solve()} up to an eighth more. \code{eigen()} and \code{svd()}
+take up to twice the operand. A complex cross product, \code{qr.solve()} with no \code{b}, and an \code{svd()}
+that is asked for few of its vectors take up to four times. An operand of another type than the
+result is first converted.
 }
 
 \examples{
