@@ -22,6 +22,7 @@ test_that("qr() has small backward errors, and an orthogonal Q", {
 })
 
 test_that("the rank and the aliased columns are R's", {
+  skip_without_device()
   skip_without_doubles()
   withr::local_seed(2)
   for (shape in list(c(50, 9), c(100, 70), c(20, 60), c(420, 300))) {
