@@ -35,7 +35,7 @@ Progress progress_of(SEXP function) {
 SEXP either(SEXP y, SEXP x) { return y == R_NilValue ? x : y; }
 
 std::pair<Matrix, Matrix> sets_of_rows(Matrices& operands) {
-  const auto sets = operands.layered_pair();
+  auto sets = operands.layered_pair();
   if (sets.first.layers != 1 || sets.first.columns != sets.second.columns) throw Declined();
   return sets;
 }

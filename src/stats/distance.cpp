@@ -88,7 +88,7 @@ Nearest nearest_rows(const Matrix& x, const Matrix& y, size_t count, bool skips_
   const size_t work = work_of(x, measure) + count / 8;
   const size_t budget = size_t{1} << (x.device().type == "cpu" ? 12 : 18);
   const size_t span = std::min(reach, std::max<size_t>(budget / work, 64) / 16 * 16);
-  const Nearest found = empty_lists(x, count, layers);
+  Nearest found = empty_lists(x, count, layers);
   const int64_t own = skips_own ? 0 : -static_cast<int64_t>(x.rows) - 1;
   for (size_t start = 0; start < reach; start += span) {
     tell(progress, x, start, reach);
