@@ -70,7 +70,7 @@ one_or_either <- c(either_argument, list(c("gpu_array", "missing"), c("gpu_array
 # "ANY" is replaced when a package that makes the same generic is loaded, as Matrix makes many.
 generic_signatures <- list(
   # The default of R's own generic takes ncol() of a plain vector too soon.
-  backsolve = list(c("ANY", "ANY")),
+  backsolve = "ANY",
   cor = first_or_second,
   cov = first_or_second,
   crossprod = one_or_either,
@@ -224,9 +224,9 @@ local({
 .onAttach <- function(libname, pkgname) {
   attached <- as.environment(paste0("package:", pkgname))
   for (name in names(generic_methods)) {
-    signature <- signatures_of(name)[[1]]
-    if (identical(signature, "ANY")) next
-    assign(name, evaluating_first(get(name, attached), length(signature)), attached)
+    generic <- get(name, attached)
+    if (names(formals(generic))[1] == "...") next
+    assign(name, evaluating_first(generic, length(signatures_of(name)[[1]])), attached)
   }
   # Our `%*%` masks R's.
   if (getRversion() < "4.3") attached$.conflicts.OK <- TRUE

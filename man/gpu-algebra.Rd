@@ -64,7 +64,7 @@ x <- as_gpu(matrix(rnorm(2000), 200))
 y <- rnorm(200)
 drop(solve(crossprod(x), t(x) \%*\% y))
 }
-\alias{backsolve,ANY,ANY-method}
+\alias{backsolve,ANY-method}
 \alias{chol2inv,gpu_array-method}
 \alias{crossprod,gpu_array,gpu_array-method}
 \alias{crossprod,gpu_array,matrix-method}
