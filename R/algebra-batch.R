@@ -56,7 +56,7 @@ layers_in <- function(x) c(dim(x), 1)[3]
 
 # `b` must have `rows` rows.
 count_layers <- function(a, b, rows) {
-  is_batch <- \(x) (is.numeric(x) || is.logical(x) || is.complex(x)) && length(dim(x)) %in% 2:3
+  is_batch <- \(x) (is_numbers(x) || is.complex(x)) && length(dim(x)) %in% 2:3
   expected <- "a numeric matrix, or an array of three dimensions"
   check_argument(is_batch(a), "a", expected)
   check_argument(is_batch(b), "b", expected)
@@ -84,6 +84,6 @@ batch_result <- function(a, b, sides, rows, columns, on_host, on_device) {
   })
   layers <- lapply(list(a, b), \(x) if (layers_in(x) == sides[3]) dimnames(x)[3][[1]])
   labels <- list(rows, columns, Find(Negate(is.null), layers))
-  values <- dressed(values, dim = sides, dimnames = if (any(lengths(labels) > 0)) labels)
+  values <- dressed(values, dim = sides, dimnames = as_dimnames(labels))
   if (is_plain) as_host(values) else values
 }

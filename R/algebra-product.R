@@ -36,7 +36,7 @@ tcrossprod_method <- cross_method("tcrossprod", FALSE)
 product_labels <- function(x, y, turns_x, turns_y) {
   side <- \(labels, d) if (is.null(labels)) list(NULL) else labels[d]
   labels <- c(side(x, 1 + turns_x), side(y, 2 - turns_y))
-  if (any(lengths(labels) > 0)) labels
+  as_dimnames(labels)
 }
 
 # For tests and benchmarks: the "portable", "tensor" or "clblast" kernel takes all that it can.

@@ -57,7 +57,7 @@ check_qr <- function(qr) {
 # Q y or Q' y for the first `k` reflectors, as a matrix.
 times_q <- function(qr, y, transposes, k = qr$rank) {
   check_qr(qr)
-  decline_unless(is_matrix_or_vector(y), is.numeric(y) || is.logical(y), all(is.finite(y)))
+  decline_unless(is_matrix_or_vector(y), is_numbers(y), all(is.finite(y)))
   heads <- as_host(qr$qraux)[seq_len(min(k, nrow(qr$qr) - 1))]
   dressed(.Call(C_reflect_array, qr$qr, heads, y, transposes), dim = c(NROW(y), NCOL(y)))
 }
@@ -116,7 +116,7 @@ coefficients_of <- function(qr, y, unknown) {
     values[places > k, ] <- unknown
   }
   labels <- list(colnames(qr$qr)[places], colnames(y))
-  dimnames(values) <- if (any(lengths(labels) > 0)) labels
+  dimnames(values) <- as_dimnames(labels)
   if (is.matrix(y)) values else renew_class(drop(values))
 }
 

@@ -75,7 +75,7 @@ solve.gpu_array <- function(a, b, tol = .Machine$double.eps, ...) {
     if (inverts || is.matrix(b)) {
       labels <- list(colnames(a), if (inverts) rownames(a) else colnames(b))
       sides <- dim(if (inverts) a else b)
-      dressed(values, dim = sides, dimnames = if (any(lengths(labels) > 0)) labels)
+      dressed(values, dim = sides, dimnames = as_dimnames(labels))
     } else {
       dressed(values, names = colnames(a))
     }

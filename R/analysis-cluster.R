@@ -118,9 +118,7 @@ lloyd <- function(x, centers, most_turns, tick) {
 
 # The texts are R's own.
 warn_of_clustering <- function(has_empty, is_unsettled, turns) {
-  if (has_empty) {
-    warning("empty cluster: try a better set of initial centers", call. = FALSE, domain = "R-stats")
-  }
+  if (has_empty) warn_as_stats("empty cluster: try a better set of initial centers")
   if (is_unsettled) {
     texts <- paste("did not converge in %d", c("iteration", "iterations"))
     text <- ngettext(turns, texts[1], texts[2], domain = "R-stats")

@@ -45,7 +45,7 @@ labelled_relation <- function(values, x, y) {
     return(as_host(dressed(values)))
   }
   labels <- list(colnames(x), colnames(y))
-  dressed(values, dim = c(NCOL(x), NCOL(y)), dimnames = if (any(lengths(labels) > 0)) labels)
+  dressed(values, dim = c(NCOL(x), NCOL(y)), dimnames = as_dimnames(labels))
 }
 
 # A matrix of singles or doubles, with no names.

@@ -99,7 +99,7 @@ two_sets <- function(x, y, y_name, method, p) {
 }
 
 as_given <- function(values, sets, sides, labels) {
-  values <- dressed(values, dim = sides, dimnames = if (any(lengths(labels) > 0)) labels)
+  values <- dressed(values, dim = sides, dimnames = as_dimnames(labels))
   if (is_gpu(sets$x) || is_gpu(sets$y)) values else as_host(values)
 }
 

@@ -60,6 +60,9 @@ dressed <- function(x, ..., others = NULL) {
   renew_class(x)
 }
 
+# NULL if no dimension has any.
+as_dimnames <- function(labels) if (any(lengths(labels) > 0)) labels
+
 # A row of the table of operations. The result is as long as the longest operand, or `length`.
 elementwise <- function(name, ..., length = 0) .Call(C_apply_operation, name, list(...), length)
 
